@@ -24,10 +24,10 @@ void offer_csr(const Problem& problem, Candidates& candidates) {
   work.blocks = std::ceil(warps / work.warps_per_block);
   work.registers = 40;
   work.bytes = 1.2 * (work.bytes + problem.csr_bytes());
-  work.instructions = problem.entries() * 0.8 + warps * 80;
-  work.chain = 4;
+  work.instructions = problem.entries() * 1.2 + warps * 120;
+  work.chain = 6;
   work.longest_chain =
-      5 + std::min<double>(most_lane_entries, problem.features.lengths.longest >> spread) / 2;
+      12 + std::min<double>(most_lane_entries, problem.features.lengths.longest >> spread) / 2;
   candidates.push_back({"csr lanes=" + std::to_string(1 << spread), work, csr_setup_us(problem),
                         [&problem, spread] { return build_csr(problem, shape_of(spread, 0)); }});
 }

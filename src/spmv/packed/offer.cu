@@ -63,7 +63,9 @@ Work work_of(const Problem& problem, const Estimate& size, PackedLaunch launch) 
   work.bytes += size.bytes;
   work.instructions = batches * launch.unroll * (24 + 6 * indexed) + size.slices * 150 + size.parts * 400;
   work.chain = 2 + batches * (1 + indexed) / (work.blocks * launch.warps);
-  work.longest_chain = 2 + std::ceil(size.deepest / launch.unroll) * (1 + indexed) + (size.parts > 0 ? 8 : 0);
+  // It loads little before the previous kernel ends, and a batch takes about twice as long as a lone load.
+  work.longest_chain =
+      10 + 2 * std::ceil(size.deepest / launch.unroll) * (1 + indexed) + (size.parts > 0 ? 8 : 0);
   return work;
 }
 

@@ -119,7 +119,7 @@ Work work_of(const Problem& problem, const Widths& widths, PaddedShape shape) {
   work.registers = 24 + 4 * shape.depth;
   work.bytes +=
       threads * (4 + shape.depth * (column_bytes_of(problem.csr) + problem.features.values.stored_bytes));
-  work.instructions = threads / warp_size * (100 + 16 * shape.depth);
+  work.instructions = threads / warp_size * (60 + 15 * shape.depth);
   const bool spans_warps = widths.widest() > warp_size;
   work.chain = 2 + work.warps_per_block / 8.0;  // A block holds its place until its slowest warp ends.
   work.longest_chain = 2 + (spans_warps ? 1 : 0) + (widths.widest() > shape.threads ? 4 : 0);

@@ -192,12 +192,14 @@ struct Warp {
 };
 
 /// Bundles take more registers and shared memory, so a block of them has fewer warps.
-template <class K>
-constexpr int most_warps = sizeof(typename K::Sum) <= 16 && K::width == 1 ? 32 : 20;
+template <class K, bool Hot>
+constexpr int most_warps = Hot             ? hot_block_warps
+                           : K::width == 1 ? 32
+                                           : 20;
 
 /// A block takes neighbouring strips, so that their parts of x stay in its multiprocessor's cache.
 template <class K, bool Hot>
-__global__ void __launch_bounds__(most_warps<K>* warp_size, 1)
+__global__ void __launch_bounds__(most_warps<K, Hot>* warp_size, 1)
     multiply_strips(const __grid_constant__ Schedule schedule, const __grid_constant__ Operands<K> operands) {
   extern __shared__ uint4 shared[];
   __shared__ std::uint32_t untaken;
@@ -218,13 +220,15 @@ __global__ void __launch_bounds__(most_warps<K>* warp_size, 1)
   while (index < end) {
     const Strip strip = matrix.strips[index];
     index = from_lane(this_lane() == 0 ? atomicAdd(&untaken, 1) : 0, 0);
+    const auto* all_ends = reinterpret_cast<const std::uint32_t*>(matrix.start_of(strip.place));
     // Lanes 0 and 1 find where the warp's next strip starts and ends.
-    const std::uint32_t later = matrix.strips[min(index + this_lane() % 2, end)].place;
-    const std::uint32_t ends =
-        load_once(reinterpret_cast<const std::uint32_t*>(matrix.start_of(strip.place)) + this_lane());
-    const std::uint32_t place = from_lane(later, 0);
-    prefetch_bytes(matrix.start_of(place),
-                   min(from_lane(later, 1) - place, schedule.prefetch_units) * strip_alignment);
+    const std::uint32_t later = Hot ? 0 : matrix.strips[min(index + this_lane() % 2, end)].place;
+    const std::uint32_t ends = load_once(all_ends + this_lane());
+    if constexpr (!Hot) {
+      const std::uint32_t place = from_lane(later, 0);
+      prefetch_bytes(matrix.start_of(place),
+                     min(from_lane(later, 1) - place, schedule.prefetch_units) * strip_alignment);
+    }
     warp.multiply(strip, ends);
   }
   if constexpr (Hot) hot_x.await_partner();
@@ -246,7 +250,7 @@ void set_segmented_kernel(const SegmentedView& view, const ValueView& values, Se
     const int hot_bytes = K::width == 1 ? static_cast<int>(view.hot.in_block) * sum_bytes : 0;
     const int warp_bytes = std::max(1, static_cast<int>(view.most_sums)) * sum_bytes;
     const int room = gpu::attributes().shared_bytes_per_block - 1024 - hot_bytes;
-    const int warps = std::min({launch.warps, most_warps<K>, room / warp_bytes});
+    const int warps = std::min({launch.warps, most_warps<K, false>, room / warp_bytes});
     const LaunchShape shape{launch.blocks, warps * warp_size, hot_bytes + warps * warp_bytes,
                             hot_bytes > 0 && view.hot.is_paired()};
     if constexpr (K::width == 1) {

@@ -38,7 +38,7 @@ struct Offers {
     work.instructions = steps * (16 + 1.5 * lines) + strips * 200 + problem.rows() / 2;
     work.chain = (4 + depth / 4) * std::ceil(strips / launch.blocks / launch.warps);
     work.longest_chain =
-        work.chain + (std::cmp_greater(features.lengths.longest, warp_size * limits.depth) ? 26 : 16);
+        work.chain + (std::cmp_greater(features.lengths.longest, warp_size * limits.depth) ? 24 : 14);
     return work;
   }
 
@@ -59,8 +59,8 @@ struct Offers {
     const Profile& profile = problem.profile;
     const StripLimits limits{most_strip_depth, problem.features.mean_length > 24 ? 64 : 128};
     // The cache shares this memory, and needs a quarter of it for the loads that are on their way.
-    const int room =
-        (profile.shared_bytes_per_block - 65 * 1024) / bytes_of(problem.csr.type) - warp_size * limits.rows;
+    const int room = (profile.shared_bytes_per_block - 65 * 1024) / bytes_of(problem.csr.type) -
+                     hot_block_warps * limits.rows;
     const double misses = problem.features.misses_per_entry;
     const std::int64_t each = std::min<std::int64_t>(room, problem.csr.columns / 2);
     if (misses < 0.25 || each <= 0 || misses * problem.entries() <= 2.0 * each * profile.multiprocessors ||
@@ -68,7 +68,7 @@ struct Offers {
       return;
     }
     const auto hot = std::make_shared<HotColumns>(find_hot_columns(problem, each, can_pair_blocks()));
-    if (hot->share > 0.1) add(limits, hot, {profile.multiprocessors, 32, 0});
+    if (hot->share > 0.1) add(limits, hot, {profile.multiprocessors, hot_block_warps, 0});
   }
 };
 

@@ -45,6 +45,9 @@ const std::uint32_t* number_columns(Converter& temporaries, std::int64_t columns
 /// From a sample of full strips.
 double strip_bytes_per_entry(const Problem& problem);
 
+/// With more, threads would spill registers to a cache that the gathers keep emptying.
+inline constexpr int hot_block_warps = 28;
+
 struct SegmentedLaunch {
   int blocks;
   int warps;

@@ -191,7 +191,7 @@ Work work_of(Shape shape, int value_bytes, Launch launch) {
   const double products = tiles * (tiles - 1) * (tiles - 2) / 6;
   const double cells = 0.5 * shape.points * shape.points;
   const double product = on_cpu::min_plus_instructions(value_bytes, launch.register_bytes);
-  return {.launches = tiles,
+  return {.rounds = tiles,
           .blocks = std::min<double>(launch.threads, (tiles + 1) / 2),
           .bytes = (2 * products * tile_places + 3 * cells) * value_bytes / tiles,
           .instructions =

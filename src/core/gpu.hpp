@@ -33,7 +33,8 @@ struct LaunchShape {
   std::int64_t blocks = 0;
   int threads = 0;
   int shared_bytes = 0;
-  bool paired = false;  ///< In clusters of two blocks, which needs Hopper.
+  int cluster = 1;        ///< The blocks in each. More than one needs Hopper.
+  bool resident = false;  ///< All blocks run at once, so they may wait for each other.
 };
 
 /// A kernel that is loaded in the current context, with its shape. It goes straight to the driver. The host's
@@ -44,8 +45,8 @@ class Kernel {
   /// `function` is the address of a __global__ function.
   Kernel(const void* function, LaunchShape shape);
 
-  /// If the kernel has Hopper's code, it may start before the one ahead of it ends, and must wait for that
-  /// itself.
+  /// If the kernel has Hopper's code and is not resident, it may start before the one ahead of it ends, and
+  /// must wait for that itself.
   void launch(void** arguments, Stream stream) const;
 
  private:
@@ -56,6 +57,9 @@ class Kernel {
 
 /// Code for an older card has none of Hopper's instructions in it, even when a newer card runs it.
 bool has_hopper_code(const void* function);
+
+/// The most blocks of this shape that the whole device runs at once.
+int resident_blocks(const void* function, int threads, int shared_bytes);
 
 /// Throws unless this is the thread's current GPU, and readies the thread for `Kernel::launch`.
 void require_device(int device);

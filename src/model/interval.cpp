@@ -46,18 +46,36 @@ Bounds bounds(const Profile& profile, const Work& work, double blocks) {
   }};
 }
 
+double barrier_us(const Profile& profile, const Work& work) {
+  switch (work.barrier) {
+    case Barrier::grid:
+      return profile.grid_barrier_us;
+    case Barrier::cluster:
+      return profile.cluster_barrier_us;
+    case Barrier::block:
+      return profile.block_barrier_us;
+    case Barrier::launch:
+      break;
+  }
+  return (work.open_ended ? profile.host_wait_us : profile.launch_us) +
+         (work.blocks > 1 ? profile.wake_us : 0);
+}
+
 }  // namespace
 
 Prediction predict(const Profile& profile, const Work& work) {
-  const double start_us = profile.launch_us + (work.blocks > 1 ? profile.wake_us : 0);
+  const double start_us = barrier_us(profile, work);
   if (work.blocks == 0) return {start_us, start_us, "the launch"};
   const double even = std::max(1.0, work.blocks / profile.multiprocessors);
   const Bound worst = std::ranges::max(bounds(profile, work, even), {}, &Bound::us);
   double squares = 0;
   for (const Bound& bound : bounds(profile, work, std::ceil(even))) squares += bound.us * bound.us;
-  return {work.launches * (start_us + worst.us) / profile.doubt,
-          work.launches * (start_us + std::sqrt(squares)) * profile.doubt,
-          start_us > worst.us ? "the launch" : worst.name};
+  const bool launches_once = work.barrier != Barrier::launch;
+  const double once_us = launches_once ? profile.launch_us : 0;
+  const char* start = launches_once ? "barriers" : "the launch";
+  return {(once_us + work.rounds * (start_us + worst.us)) / profile.doubt,
+          (once_us + work.rounds * (start_us + std::sqrt(squares))) * profile.doubt,
+          start_us > worst.us ? start : worst.name};
 }
 
 double streaming_us(const Profile& profile, double bytes, int steps) {

@@ -6,9 +6,12 @@
 
 namespace warpfit {
 
-/// Totals are over one whole launch.
+/// Totals are over one round.
 struct Work {
-  double launches = 1;  ///< Of one run, all alike.
+  double rounds = 1;  ///< Of one run, all alike.
+  Barrier barrier = Barrier::launch;
+  bool open_ended = false;  ///< Only the device knows which round is the last.
+
   double blocks = 1;
   int warps_per_block = 1;
   int registers = 32;  ///< Of each thread.

@@ -2,12 +2,16 @@
 // that holds one warp.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "warpfit/device.hpp"
 
 namespace warpfit {
+
+/// What separates one round of work from the next.
+enum class Barrier : std::uint8_t { launch, grid, cluster, block };
 
 struct Profile {
   std::string device;
@@ -34,6 +38,10 @@ struct Profile {
   double launch_us = 0;     ///< The least time from one run to the next.
   double wake_us = 0;       ///< Added when a run takes more than one block.
   double host_wait_us = 0;  ///< A launch whose result the host waits for.
+  double grid_barrier_us = 0;
+  double cluster_barrier_us = 0;
+  double block_barrier_us = 0;
+  int cluster_blocks = 1;  ///< The most in one cluster.
 
   double doubt = 1;  ///< The factor by which intervals widen each way, for figures that were not measured.
 };

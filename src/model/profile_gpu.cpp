@@ -27,6 +27,10 @@ Profile gpu_profile() {
       .memory_latency_us = 0.36,
       .launch_us = card.major >= 9 ? 0.7 : 1.5,
       .host_wait_us = 9,
+      .grid_barrier_us = 1.1 / clock,
+      .cluster_barrier_us = 0.67 / clock,
+      .block_barrier_us = 0.08 / clock,
+      .cluster_blocks = card.major >= 9 ? 8 : 1,
       .doubt = measured ? 1.1 : 1.5};
 }
 

@@ -6,21 +6,10 @@
 #include <cuda_runtime.h>
 
 #include "core/gpu.hpp"
+#include "core/overlap.cuh"
 #include "spmv/operands.hpp"
 
 namespace warpfit::on_gpu {
-
-__device__ inline void let_next_kernel_start() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.launch_dependents;");
-#endif
-}
-
-__device__ inline void await_earlier_kernels() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
-}
 
 /// Loads what is read once, and marks it to leave the caches before x does.
 template <class T>

@@ -40,7 +40,7 @@ void offer_wide_csr(const Problem& problem, std::int64_t vectors, Candidates& ca
   // The others take a launch for each bundle, in which each lane gathers from a line of its own.
   for (auto& candidate : candidates) {
     candidate.work.instructions += problem.entries() * (3 + lanes);
-    candidate.work.launches = static_cast<double>(bundles);
+    candidate.work.rounds = static_cast<double>(bundles);
   }
   for (int spread = 0; spread <= std::min(warp_bits - bits, 3); ++spread) {
     const double steps = std::ceil(problem.features.mean_length / (4 << spread));
@@ -49,7 +49,7 @@ void offer_wide_csr(const Problem& problem, std::int64_t vectors, Candidates& ca
       long_rows += static_cast<double>(problem.features.lengths.rows[bin]);
     }
     Work work = problem.vector_work();
-    work.launches = static_cast<double>(divide_up(bundles, 1 << bits));
+    work.rounds = static_cast<double>(divide_up(bundles, 1 << bits));
     work.blocks = std::ceil(problem.rows() * (1 << (bits + spread)) / csr_block_threads) + long_rows;
     work.warps_per_block = csr_block_threads / warp_size;
     work.registers = 64;

@@ -252,7 +252,7 @@ void set_segmented_kernel(const SegmentedView& view, const ValueView& values, Se
     const int room = gpu::attributes().shared_bytes_per_block - 1024 - hot_bytes;
     const int warps = std::min({launch.warps, most_warps<K, false>, room / warp_bytes});
     const LaunchShape shape{launch.blocks, warps * warp_size, hot_bytes + warps * warp_bytes,
-                            hot_bytes > 0 && view.hot.is_paired()};
+                            hot_bytes > 0 && view.hot.is_paired() ? 2 : 1};
     if constexpr (K::width == 1) {
       if (hot_bytes > 0) return launcher(multiply_strips<K, true>, shape, schedule, values);
     }

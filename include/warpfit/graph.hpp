@@ -18,6 +18,18 @@ struct GraphView {
   Array to;
   Direction direction;
   Array terminals = {};  ///< Vertices that may start or end a route, but that no route passes through.
+
+  /// One for each edge, or none if each weighs 1. Of parallel edges the lightest counts. Zero is a weight
+  /// like any other, and infinity is no edge. A breadth-first search ignores them.
+  Array weights = {};
+
+  bool dense = false;  ///< See `weight_matrix`.
+
+  [[nodiscard]] GraphView weighted(Array each) const {
+    GraphView graph = *this;
+    graph.weights = each;
+    return graph;
+  }
 };
 
 /// Edge i goes from `from[i]` to `to[i]`.
@@ -30,6 +42,13 @@ inline GraphView edge_list(std::int64_t vertices, Array from, Array to,
 inline GraphView adjacency(std::int64_t vertices, Array offsets, Array neighbours,
                            Direction direction = Direction::directed) {
   return {Format::csr, vertices, offsets, neighbours, direction};
+}
+
+/// For shortest paths: the edge from u to v weighs `weights[u * vertices + v]`. Infinity, or an integer
+/// type's largest value, is no edge.
+inline GraphView weight_matrix(std::int64_t vertices, Array weights,
+                               Direction direction = Direction::directed) {
+  return {Format::coo, vertices, {}, {}, direction, {}, weights, true};
 }
 
 }  // namespace warpfit

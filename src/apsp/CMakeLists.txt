@@ -1,0 +1,7 @@
+target_sources(warpfit PRIVATE candidates.cpp)
+
+# Searches from each source.
+
+# Elimination.
+
+# Cubic methods.

@@ -1,0 +1,27 @@
+#include "apsp/candidates.hpp"
+
+namespace warpfit::apsp {
+
+Candidates offered(const Problem& problem) {
+  Candidates candidates;
+  if (problem.profile.backend == Backend::cpu) {
+    // Searches from each source.
+
+    // Elimination.
+
+    // Cubic methods.
+
+    return candidates;
+  }
+#ifdef WARPFIT_HAS_CUDA
+  // Searches from each source.
+
+  // Elimination.
+
+  // Cubic methods.
+
+#endif
+  return candidates;
+}
+
+}  // namespace warpfit::apsp

@@ -40,6 +40,7 @@ struct ApspOptions {
   std::optional<Array> sources = {};    ///< One for each row of the answer. Unset is every vertex.
   std::optional<Array> targets = {};    ///< One for each column.
   double limit = unreachable<double>;   ///< A greater distance counts as unreachable.
+  bool pairs = false;                   ///< Plan for `for_each_pair_block`, rather than for whole rows.
 
   /// For working memory, beyond the graph, its factors and the caller's arrays. 0 is half of what is free.
   std::size_t budget_bytes = 0;

@@ -90,6 +90,7 @@ struct Problem {
 
   /// Greater distances will be discarded, so a method may leave there any value that is greater too.
   double limit = unreachable<double>;
+  bool sparse = false;  ///< The limit is finite, and runs will call `Method::reach` where it is set.
 
   std::size_t budget_bytes = 0;  ///< For a method's scratch. A method that cannot keep to it declines.
   std::string candidate;         ///< As in the options: one that it rules out may skip a costly look.
@@ -142,10 +143,20 @@ struct Block {
   bool whole = false;       ///< The run's only block, and its sources are every vertex in order.
 };
 
+/// The pairs of a block that lie within the limit, as CSR in host memory.
+struct Reached {
+  std::vector<std::int64_t> offsets;
+  Buffer vertices;   ///< Ascending in each row.
+  Buffer distances;  ///< Of the working type.
+};
+
 struct Method {
   /// Queues the work on the block's stream, and may wait for it. Calls never overlap, and all use one stream,
   /// so a method may keep its scratch. The same block must give the same bits.
   std::function<void(const Block&)> fill;
+
+  /// Optional, for a method whose work follows what lies within the limit. It ignores the block's `rows`.
+  std::function<Reached(const Block&)> reach;
 
   std::int64_t batch = 1;  ///< Blocks are a multiple of so many rows, where the budget allows.
   std::string description;

@@ -30,22 +30,40 @@ void write_levels(const std::string& path, const io::VertexIds& ids, const Verti
   write_outputs(outputs);
 }
 
+/// With the results left where the plan runs.
+double search_us(const BfsPlan& plan, const std::vector<std::uint32_t>& sources, std::uint32_t limit,
+                 bool with_parents) {
+  const Memory memory = plan.backend() == Backend::cuda ? Memory::device : Memory::host;
+  const Buffer levels(plan.vertices() * sizeof(std::uint32_t), memory);
+  const Buffer parents(with_parents ? levels.bytes() : 0, memory);
+  return measure_us(plan.backend(), [&] {
+    plan.search(sources, levels.as<std::uint32_t>(), {limit, parents.as<std::uint32_t>()});
+  });
+}
+
 void add_result(const BfsCommand& command, const io::Graph& graph, std::vector<std::uint32_t> sources,
-                const Reach& reach, Summary& summary) {
+                const Vertices& levels, Summary& summary) {
+  std::int64_t reached = 0;
+  std::uint32_t depth = 0;
+  for (const std::uint32_t level : levels) {
+    if (level == unreached) continue;
+    ++reached;
+    depth = std::max(depth, level);
+  }
   std::ranges::sort(sources);
   sources.erase(std::unique(sources.begin(), sources.end()), sources.end());
   const std::string ids_file = ids_path(command.output);
   std::string text = fmt::format(
       "from {}: reached {} of {} vertices, depth {}",
-      sources.size() == 1 ? graph.ids.text(sources[0]) : fmt::format("{} sources", sources.size()),
-      reach.vertices, graph.vertices(), reach.depth);
+      sources.size() == 1 ? graph.ids.text(sources[0]) : fmt::format("{} sources", sources.size()), reached,
+      graph.vertices(), depth);
   if (!command.output.empty()) text += ", written to " + command.output;
   if (!ids_file.empty()) text += " with its ids in " + ids_file;
   summary.add("search", text,
               {{"sources", sources.size()},
                {"limit", command.limit == unreached ? Json() : Json(command.limit)},
-               {"reached", reach.vertices},
-               {"depth", reach.depth},
+               {"reached", reached},
+               {"depth", depth},
                {"file", text_or_null(command.output)},
                {"ids_file", text_or_null(ids_file)}});
 }
@@ -57,13 +75,11 @@ void run(const BfsCommand& command) {
   for (const std::string& path : {command.output, ids_file}) {
     if (!path.empty()) require_writable(path);
   }
-  // A back end that the search lacks is refused before the file is read.
-  if (command.backend == Backend::cuda) const BfsPlan trial(edge_list(0, {}, {}), {.backend = Backend::cuda});
-  CommonOptions on_cpu = static_cast<const CommonOptions&>(command);
-  on_cpu.backend = Backend::cpu;  // For `automatic`, a summary would start CUDA to say why no GPU was used.
-  Summary summary(on_cpu);
+  const CudaStart cuda_start(command.backend);
+  Summary summary(command);
   const io::Graph graph = read_input(command.graph, summary);
   const std::vector<std::uint32_t> sources = find_vertices("--source", command.sources, graph.ids);
+  cuda_start.wait();
 
   Stopwatch stopwatch;
   const BfsPlan plan(graph.view(), {.backend = command.backend, .candidate = command.candidate});
@@ -71,12 +87,12 @@ void run(const BfsCommand& command) {
   const bool writes_table = !command.output.empty() && ids_file.empty();
   Vertices levels(graph.vertices());
   Vertices parents(writes_table ? levels.size() : 0);
-  const auto search = [&] { return plan.search(sources, levels, {command.limit, parents}); };
-  const Reach reach = search();
+  plan.search(sources, levels, {command.limit, parents});
 
   if (wants_summary(command)) {
-    summary.add_plan(plan.explain(), plan.backend(), planning_us, measure_us(plan.backend(), search));
-    add_result(command, graph, sources, reach, summary);
+    summary.add_plan(plan.explain(), plan.backend(), planning_us,
+                     search_us(plan, sources, command.limit, writes_table));
+    add_result(command, graph, sources, levels, summary);
   }
   if (writes_table) {
     write_output(command.output,

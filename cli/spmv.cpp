@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <future>
 #include <limits>
 #include <optional>
 
@@ -151,12 +150,10 @@ void multiply(const SpmvCommand& command, const Inputs& inputs, const std::strin
 
 void run(const SpmvCommand& command) {
   if (!command.output.empty()) require_writable(command.output);
-  // CUDA takes longer to start than most files take to read.
-  const auto cuda_start =
-      command.backend == Backend::cpu ? std::future<bool>() : std::async(std::launch::async, has_gpu);
+  const CudaStart cuda_start(command.backend);
   Summary summary(command);
   const Inputs inputs = read_inputs(command, summary);
-  if (cuda_start.valid()) cuda_start.wait();
+  cuda_start.wait();
 
   const bool is_complex = inputs.matrix.is_complex() || (inputs.x && inputs.x->values.is_complex);
   const std::string dtype = !command.dtype.empty() ? command.dtype : is_complex ? "c128" : "f64";

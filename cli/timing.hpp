@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <ctime>
+#include <future>
 #include <utility>
 
 #include "warpfit/device.hpp"
@@ -27,6 +28,21 @@ class Stopwatch {
 struct ReadClock {
   double cpu_start_us = process_cpu_us();
   Stopwatch stopwatch;
+};
+
+/// CUDA takes longer to start than most files take to read, so it starts meanwhile.
+class CudaStart {
+ public:
+  explicit CudaStart(Backend backend) {
+    if (backend != Backend::cpu) started_ = std::async(std::launch::async, has_gpu);
+  }
+
+  void wait() const {
+    if (started_.valid()) started_.wait();
+  }
+
+ private:
+  std::future<bool> started_;
 };
 
 /// The mean time of runs made back to back. The batches before the last are its warm-up.

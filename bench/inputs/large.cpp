@@ -33,19 +33,12 @@ Csr stencil(const Stencil& shape) {
   });
 }
 
-/// R-MAT with Graph500's quadrant shares (0.57, 0.19, 0.19, 0.05) and scrambled ids.
 Csr rmat(bool pattern) {
   constexpr int scale = 21;
   constexpr std::size_t degree = 32;
   const HostArray<Entry> edges(degree << scale, [=](std::size_t edge) {
-    std::uint64_t row = 0, column = 0;
-    for (int level = 0; level < scale; ++level) {
-      const double draw = random_unit(edge * 64 + level);
-      const int quadrant = int{draw >= 0.57} + int{draw >= 0.76} + int{draw >= 0.95};
-      row = 2 * row + quadrant / 2;
-      column = 2 * column + quadrant % 2;
-    }
-    return Entry{scramble(row, scale), scramble(column, scale), pattern ? 1 : random_unit(~edge)};
+    const auto [row, column] = kronecker_edge(edge, scale);
+    return Entry{row, column, pattern ? 1 : random_unit(~edge)};
   });
   return from_entries(1 << scale, 1 << scale, edges, Duplicates::keep_one);
 }

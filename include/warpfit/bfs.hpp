@@ -1,4 +1,4 @@
-// Breadth-first search. It runs on the CPU.
+// Breadth-first search.
 #pragma once
 
 #include <cstdint>
@@ -16,8 +16,9 @@ namespace warpfit {
 inline constexpr std::uint32_t unreached = UINT32_MAX;
 
 struct BfsOptions {
-  Backend backend = Backend::automatic;  ///< `cuda` is refused.
-  std::string candidate = {};            ///< Take the cheapest candidate whose name starts with these words.
+  Backend backend = Backend::automatic;
+  Stream stream = nullptr;     ///< Planning follows what is queued on it, and waits for it.
+  std::string candidate = {};  ///< Take the cheapest candidate whose name starts with these words.
 };
 
 struct Search {
@@ -25,11 +26,8 @@ struct Search {
 
   /// If not empty, gets each vertex's parent: the least vertex of the level before that has an edge to it.
   Span<std::uint32_t> parents = {};
-};
 
-struct Reach {
-  std::int64_t vertices = 0;  ///< With the sources.
-  std::uint32_t depth = 0;    ///< The greatest level.
+  Stream stream = nullptr;
 };
 
 /// A snapshot of a graph, laid out for many searches. `search` may be called from several threads at once.
@@ -41,8 +39,9 @@ class BfsPlan {
   BfsPlan& operator=(BfsPlan&&) noexcept;
   ~BfsPlan();
 
-  /// Gives each vertex its level: the fewest edges from any of the sources.
-  Reach search(Array sources, Span<std::uint32_t> levels, const Search& search = {}) const;
+  /// Gives each vertex its level: the fewest edges from any of the sources. On a GPU the search is queued,
+  /// and the call waits for it only if a result is in host memory.
+  void search(Array sources, Span<std::uint32_t> levels, const Search& search = {}) const;
 
   [[nodiscard]] std::int64_t vertices() const;
   [[nodiscard]] Backend backend() const;

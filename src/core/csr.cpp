@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include "core/convert.hpp"
+#include "core/indices.hpp"
 #include "core/number.hpp"
 #include "warpfit/error.hpp"
 
@@ -35,80 +35,19 @@ void check_shape(const Axis& axis, std::int64_t entries) {
                    to_string(axis.array.size));
 }
 
-template <class Index>
-void take_offsets(Converter& converter, Axis& axis, const Index* given, std::int64_t entries) {
-  const std::int64_t last = axis.size;
-  auto* offsets = converter.allocate<std::int64_t>(last + 1);
-  const auto wrong = find_first(converter.stream, last + 1, [=] WARPFIT_KERNEL(std::int64_t i) {
-    const auto offset = offsets[i] = static_cast<std::int64_t>(given[i]);
-    if (i == last && offset != entries) return true;
-    return i == 0 ? offset != 0 : offset < static_cast<std::int64_t>(given[i - 1]) || offset > entries;
-  });
-  if (wrong) {
-    throw InputError(axis.name + " offset " + to_string(*wrong) + " is " +
-                     to_string(read(converter.stream, given + *wrong)) +
-                     ", but offsets must start at 0, never fall, and end at the number of values, " +
-                     to_string(entries));
-  }
-  axis.offsets = offsets;
-}
-
-template <class Index>
-void take_indices(Converter& converter, Axis& axis, const Index* given, std::int64_t entries) {
-  auto* narrowed = sizeof(Index) > 4 ? converter.allocate<std::uint32_t>(entries) : nullptr;
-  const std::int64_t size = axis.size;
-  const auto wrong = find_first(converter.stream, entries, [=] WARPFIT_KERNEL(std::int64_t i) {
-    const auto index = static_cast<std::int64_t>(given[i]);
-    if (sizeof(Index) > 4) narrowed[i] = static_cast<std::uint32_t>(index);
-    return index < 0 || index >= size;
-  });
-  if (wrong) {
-    throw InputError("entry " + to_string(*wrong) + " is in " + axis.name + " " +
-                     to_string(read(converter.stream, given + *wrong)) + ", but the matrix has " +
-                     to_string(size) + " " + axis.name + "s, counted from 0");
-  }
-  axis.indices = sizeof(Index) > 4 ? narrowed : reinterpret_cast<const std::uint32_t*>(given);
-}
-
 void take(Converter& converter, Axis& axis, std::int64_t entries) {
-  const void* data = converter.local(axis.array).data;
-  with_integer_type(axis.array.type, [&]<class Index>(Index) {
-    (axis.grouped ? take_offsets<Index> : take_indices<Index>)(converter, axis,
-                                                               static_cast<const Index*>(data), entries);
-  });
-}
-
-const std::uint32_t* indices_from_offsets(Converter& converter, const Axis& axis, std::int64_t entries) {
-  auto* indices = converter.allocate<std::uint32_t>(entries);
-  const std::int64_t* offsets = axis.offsets;
-  const std::int64_t size = axis.size;
-  constexpr std::int64_t run = 8;  // Entries that share one search.
-  for_each(converter.stream, divide_up(entries, run), [=] WARPFIT_KERNEL(std::int64_t i) {
-    std::int64_t index = last_at_most(offsets, size, i * run);
-    for (std::int64_t entry = i * run; entry < entries && entry < (i + 1) * run; ++entry) {
-      if (offsets[index + 1] <= entry) ++index;
-      if (offsets[index + 1] <= entry) index = last_at_most(offsets, size, entry);  // Past empty ones.
-      indices[entry] = static_cast<std::uint32_t>(index);
-    }
-  });
-  return indices;
-}
-
-const std::int64_t* offsets_from_indices(Converter& converter, const std::uint32_t* sorted,
-                                         std::int64_t entries, std::int64_t size) {
-  auto* offsets = converter.allocate<std::int64_t>(size + 1);
-  for_each(converter.stream, size + 1, [=] WARPFIT_KERNEL(std::int64_t i) {
-    const auto index = static_cast<std::uint32_t>(i);
-    const bool none_before = entries == 0 || sorted[0] >= index;
-    offsets[i] = none_before ? 0 : last_at_most(sorted, entries, index - 1) + 1;
-  });
-  return offsets;
-}
-
-bool in_order(Stream stream, const std::uint32_t* row, const std::uint32_t* column, std::int64_t entries) {
-  return !find_first(stream, entries - 1, [=] WARPFIT_KERNEL(std::int64_t i) {
-    return row[i] > row[i + 1] || (row[i] == row[i + 1] && column[i] > column[i + 1]);
-  });
+  if (axis.grouped) {
+    axis.offsets = validated_offsets(converter, axis.array, entries, [&](auto place, auto value) {
+      return axis.name + " offset " + place + " is " + value +
+             ", but offsets must start at 0, never fall, and end at the number of values, " +
+             to_string(entries);
+    });
+  } else {
+    axis.indices = validated_indices(converter, axis.array, axis.size, [&](auto place, auto value) {
+      return "entry " + place + " is in " + axis.name + " " + value + ", but the matrix has " +
+             to_string(axis.size) + " " + axis.name + "s, counted from 0";
+    });
+  }
 }
 
 /// Sorts the entries by row, and within a row by column, which is what shows a matrix's diagonals.
@@ -150,7 +89,8 @@ Csr validated_csr(Stream stream, const MatrixView& matrix, ElementType type, boo
   Converter converter{stream, {}};
   for (Axis* axis : {&rows, &columns}) take(converter, *axis, entries);
   if (transpose) std::swap(rows, columns);
-  if (columns.grouped) columns.indices = indices_from_offsets(converter, columns, entries);
+  if (columns.grouped)
+    columns.indices = indices_from_offsets(converter, columns.offsets, columns.size, entries);
 
   CsrView csr{rows.size,    columns.size,    entries,
               rows.offsets, columns.indices, converter.values(matrix.values, type),

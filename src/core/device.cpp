@@ -27,6 +27,13 @@ void* allocate_on_host(std::size_t bytes) {
 
 }  // namespace
 
+Backend resolve(Backend wanted) {
+  if (wanted == Backend::cpu) return wanted;
+  if (has_gpu()) return Backend::cuda;
+  if (wanted == Backend::cuda) throw DeviceError("a GPU was asked for, but " + why_no_gpu());
+  return Backend::cpu;
+}
+
 void synchronize(Stream stream) {
   if (has_gpu()) gpu::wait(stream);
 }

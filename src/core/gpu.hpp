@@ -7,6 +7,13 @@
 
 #include "warpfit/device.hpp"
 
+namespace warpfit {
+
+/// `cpu` or `cuda`. Throws if a GPU is asked for and there is none.
+Backend resolve(Backend wanted);
+
+}  // namespace warpfit
+
 namespace warpfit::gpu {
 
 struct Attributes {

@@ -1,78 +1,123 @@
 #include "core/graph.hpp"
 
-#include <algorithm>
+#include <bit>
+#include <limits>
 #include <utility>
 
-#include "core/convert.hpp"
 #include "core/element.hpp"
 #include "core/host_memory.hpp"
+#include "core/indices.hpp"
 #include "warpfit/error.hpp"
 
-namespace warpfit::on_cpu {
+namespace warpfit::WARPFIT_SIDE {
 namespace {
 
 using std::to_string;
 
-/// Calls `f` with the array in host memory, as a span of its own type.
-template <class F>
-void with_integers(Array array, const std::string& what, F f) {
-  if (!is_integer(array.type)) throw InputError("the " + what + "s are not integers");
-  Converter converter{nullptr, {}};
-  const void* data = converter.local(array).data;
-  with_integer_type(array.type, [&]<class T>(T) { f(std::span(static_cast<const T*>(data), array.size)); });
-}
-
-std::vector<std::uint32_t> vertices_from_offsets(Array array, std::int64_t vertices, std::size_t edges) {
+const std::uint32_t* vertices_from_offsets(Converter& converter, Array array, std::int64_t vertices,
+                                           std::int64_t edges) {
   if (std::cmp_not_equal(array.size, vertices + 1)) {
     throw InputError("the graph has " + to_string(vertices) + " vertices, so it needs " +
                      to_string(vertices + 1) + " offsets, but has " + to_string(array.size));
   }
-  std::vector<std::uint32_t> from(edges);
-  with_integers(array, "offset", [&](auto offsets) {
-    for (std::int64_t v = 0; v <= vertices; ++v) {
-      if ((v == 0 ? offsets[v] != 0 : offsets[v] < offsets[v - 1]) || std::cmp_greater(offsets[v], edges) ||
-          (v == vertices && std::cmp_not_equal(offsets[v], edges))) {
-        throw InputError("the offset of vertex " + to_string(v) + " is " + to_string(offsets[v]) +
-                         ", but offsets must start at 0, never fall, and end at the number of neighbours, " +
-                         to_string(edges));
-      }
-      if (v > 0) std::fill(from.begin() + offsets[v - 1], from.begin() + offsets[v], v - 1);
-    }
+  if (!is_integer(array.type)) throw InputError("the offsets are not integers");
+  const std::int64_t* offsets = validated_offsets(converter, array, edges, [&](auto place, auto value) {
+    return "the offset of vertex " + place + " is " + value +
+           ", but offsets must start at 0, never fall, and end at the number of neighbours, " +
+           to_string(edges);
   });
-  return from;
+  return indices_from_offsets(converter, offsets, vertices, edges);
 }
 
-/// Calls `f(vertex, neighbour)` for each place in the lists, from several threads.
-template <class F>
-void for_each_arc(const Edges& edges, Neighbours::Way way, F f) {
-  const auto arc = [&](std::uint32_t tail, std::uint32_t head) {
-    if (way == Neighbours::Way::out) return f(tail, head);
-    if (edges.is_terminal.empty() || !edges.is_terminal[tail]) f(head, tail);
+const bool* mark_terminals(Converter& converter, const GraphView& graph) {
+  if (graph.terminals.size == 0) return nullptr;
+  const std::uint32_t* terminals = validated_vertices(converter, graph.terminals, graph.vertices, "terminal");
+  bool* marks = converter.allocate<bool>(graph.vertices);
+  fill(converter.stream, marks, 0, graph.vertices);
+  for_each(converter.stream, graph.terminals.size,
+           [=] WARPFIT_KERNEL(std::int64_t i) { marks[terminals[i]] = true; });
+  return marks;
+}
+
+/// The edges as the lists see them. An undirected edge is two arcs, `edges.count` apart.
+struct Arcs {
+  EdgesView edges;
+  Neighbours::Way way;
+
+  struct Arc {
+    std::int64_t edge;
+    std::uint32_t vertex;
+    std::uint32_t neighbour;
   };
-  for_each(nullptr, std::ssize(edges.from), [&](std::int64_t i) {
-    if (edges.from[i] == edges.to[i]) return;
-    arc(edges.from[i], edges.to[i]);
-    if (edges.undirected) arc(edges.to[i], edges.from[i]);
+
+  [[nodiscard]] std::int64_t count() const { return edges.undirected ? 2 * edges.count : edges.count; }
+
+  WARPFIT_KERNEL Arc operator[](std::int64_t i) const {
+    const std::int64_t edge = i < edges.count ? i : i - edges.count;
+    if ((i < edges.count) == (way == Neighbours::Way::out)) return {edge, edges.from[edge], edges.to[edge]};
+    return {edge, edges.to[edge], edges.from[edge]};
+  }
+
+  [[nodiscard]] WARPFIT_KERNEL bool is_listed(std::uint32_t vertex, std::uint32_t neighbour) const {
+    return vertex != neighbour &&
+           (way == Neighbours::Way::out || edges.is_terminal == nullptr || !edges.is_terminal[neighbour]);
+  }
+};
+
+void sort_arcs(Stream stream, Arcs arcs, std::uint32_t* vertex, std::uint32_t* neighbour) {
+  for_each(stream, arcs.count(), [=] WARPFIT_KERNEL(std::int64_t i) {
+    const Arcs::Arc arc = arcs[i];
+    vertex[i] = arc.vertex;
+    neighbour[i] = arc.neighbour;
   });
+  if (in_order(stream, vertex, neighbour, arcs.count())) return;
+  sort_pairs(stream, neighbour, vertex, arcs.count(), bits_for(arcs.edges.vertices));
+  sort_pairs(stream, vertex, neighbour, arcs.count(), bits_for(arcs.edges.vertices));
+}
+
+Buffer make_lists(Stream stream, Arcs arcs, std::int64_t* offsets) {
+  const std::int64_t count = arcs.count();
+  Converter converter{stream, {}};
+  auto* vertex = converter.allocate<std::uint32_t>(count);
+  auto* neighbour = converter.allocate<std::uint32_t>(count);
+  sort_arcs(stream, arcs, vertex, neighbour);
+
+  auto* places = converter.allocate<std::int64_t>(count + 1);
+  for_each(stream, count + 1, [=] WARPFIT_KERNEL(std::int64_t i) {
+    const bool listed = i < count && arcs.is_listed(vertex[i], neighbour[i]);
+    places[i] = listed && (i == 0 || vertex[i] != vertex[i - 1] || neighbour[i] != neighbour[i - 1]) ? 1 : 0;
+  });
+  exclusive_sum(stream, places, count + 1);
+  Buffer lists(read(stream, places + count) * sizeof(std::uint32_t), side_memory);
+  std::uint32_t* list = lists.as<std::uint32_t>().data;
+  for_each(stream, count, [=] WARPFIT_KERNEL(std::int64_t i) {
+    if (places[i] != places[i + 1]) list[places[i]] = neighbour[i];
+  });
+  const std::int64_t* starts = offsets_from_indices(converter, vertex, count, arcs.edges.vertices);
+  for_each(stream, arcs.edges.vertices + 1,
+           [=] WARPFIT_KERNEL(std::int64_t v) { offsets[v] = places[starts[v]]; });
+  return lists;
+}
+
+WARPFIT_KERNEL void lower(double* address, double value) {
+  auto* word = reinterpret_cast<std::uint64_t*>(address);
+  for (std::uint64_t seen = atomic_load(word); value < std::bit_cast<double>(seen);) {
+    seen = atomic_replace(word, seen, std::bit_cast<std::uint64_t>(value));
+  }
 }
 
 }  // namespace
 
-std::vector<std::uint32_t> validated_vertices(Array array, std::int64_t vertices, const std::string& what) {
-  std::vector<std::uint32_t> narrowed(array.size);
-  with_integers(array, what, [&](auto given) {
-    const auto wrong = find_first(nullptr, std::ssize(given), [&](std::int64_t i) {
-      narrowed[i] = static_cast<std::uint32_t>(given[i]);
-      return std::cmp_less(given[i], 0) || std::cmp_greater_equal(given[i], vertices);
-    });
-    if (!wrong) return;
-    throw InputError("the " + what + " " + to_string(given[*wrong]) + ", at place " + to_string(*wrong) +
-                     ", is not a vertex: the graph has " + to_string(vertices) + ", counted from 0");
+const std::uint32_t* validated_vertices(Converter& converter, Array array, std::int64_t vertices,
+                                        const std::string& what) {
+  if (!is_integer(array.type)) throw InputError("the " + what + "s are not integers");
+  return validated_indices(converter, array, vertices, [&](auto place, auto value) {
+    return "the " + what + " " + value + ", at place " + place + ", is not a vertex: the graph has " +
+           to_string(vertices) + ", counted from 0";
   });
-  return narrowed;
 }
 
-Edges validated_edges(const GraphView& graph) {
+Edges validated_edges(Stream stream, const GraphView& graph) {
   const std::string size = "the graph has " + to_string(graph.vertices) + " vertices";
   if (graph.vertices < 0) throw InputError(size);
   if (graph.vertices > max_dimension)
@@ -81,47 +126,50 @@ Edges validated_edges(const GraphView& graph) {
     throw InputError("the edges have " + to_string(graph.from.size) + " starts and " +
                      to_string(graph.to.size) + " ends");
   }
-  const std::size_t count = graph.format == Format::csc ? graph.from.size : graph.to.size;
-  require_host_memory(32.0 * static_cast<double>(graph.vertices) + 16.0 * static_cast<double>(count),
-                      "the graph");
+  const auto count = static_cast<std::int64_t>(graph.format == Format::csc ? graph.from.size : graph.to.size);
+  const bool undirected = graph.direction == Direction::undirected;
+  if (side_memory == Memory::host) {
+    require_host_memory(
+        32.0 * static_cast<double>(graph.vertices) + (undirected ? 40.0 : 24.0) * static_cast<double>(count),
+        "the graph");
+  }
+  Converter converter{stream, {}};
   const auto take = [&](Array array, Format grouped, const char* what) {
-    return graph.format == grouped ? vertices_from_offsets(array, graph.vertices, count)
-                                   : validated_vertices(array, graph.vertices, what);
+    return graph.format == grouped ? vertices_from_offsets(converter, array, graph.vertices, count)
+                                   : validated_vertices(converter, array, graph.vertices, what);
   };
-  Edges edges{graph.vertices, take(graph.from, Format::csr, "edge's start"),
-              take(graph.to, Format::csc, "edge's end"), graph.direction == Direction::undirected};
-  for (const std::uint32_t vertex : validated_vertices(graph.terminals, graph.vertices, "terminal")) {
-    edges.is_terminal.resize(graph.vertices);
-    edges.is_terminal[vertex] = true;
-  }
-  return edges;
+  const EdgesView edges{graph.vertices,
+                        count,
+                        take(graph.from, Format::csr, "edge's start"),
+                        take(graph.to, Format::csc, "edge's end"),
+                        undirected,
+                        mark_terminals(converter, graph)};
+  return {edges, std::move(converter.owned)};
 }
 
-Neighbours::Neighbours(const Edges& edges, Way way)
-    : offsets_((edges.vertices + 1) * sizeof(std::int64_t), Memory::host) {
-  const std::int64_t vertices = edges.vertices;
-  std::vector<std::int64_t> ends(vertices + 1);
-  for_each_arc(edges, way,
-               [&](std::uint32_t vertex, std::uint32_t) { atomic_add<std::int64_t>(&ends[vertex], 1); });
-  exclusive_sum(nullptr, ends.data(), vertices + 1);
-  const Temporary<std::uint32_t> all(nullptr, ends.back());
-  for_each_arc(edges, way, [&, all = all.data()](std::uint32_t vertex, std::uint32_t neighbour) {
-    all[atomic_add<std::int64_t>(&ends[vertex], 1)] = neighbour;
-  });
-
-  const auto first_of = [&](std::int64_t vertex) { return all.data() + (vertex > 0 ? ends[vertex - 1] : 0); };
-  std::int64_t* offsets = offsets_.as<std::int64_t>().data;
-  offsets[vertices] = 0;
-#pragma omp parallel for schedule(dynamic, 256) num_threads(threads_for(16 * ends.back()))
-  for (std::int64_t vertex = 0; vertex < vertices; ++vertex) {
-    std::sort(first_of(vertex), first_of(vertex + 1));
-    offsets[vertex] = std::unique(first_of(vertex), first_of(vertex + 1)) - first_of(vertex);
-  }
-  exclusive_sum(nullptr, offsets, vertices + 1);
-  list_ = Buffer(offsets[vertices] * sizeof(std::uint32_t), Memory::host);
-  for_each(nullptr, vertices, [&, list = list_.as<std::uint32_t>().data](std::int64_t vertex) {
-    std::copy_n(first_of(vertex), degree(vertex), list + offsets[vertex]);
-  });
+Neighbours::Neighbours(Stream stream, const EdgesView& edges, Way way)
+    : way_(way),
+      offsets_((edges.vertices + 1) * sizeof(std::int64_t), side_memory),
+      list_(make_lists(stream, {edges, way}, offsets_.as<std::int64_t>().data)) {
+  offsets = offsets_.as<std::int64_t>().data;
+  list = list_.as<std::uint32_t>().data;
 }
 
-}  // namespace warpfit::on_cpu
+Buffer Neighbours::lightest(Stream stream, const EdgesView& edges, const double* weights) const {
+  Buffer result(count() * sizeof(double), side_memory);
+  double* least = result.as<double>().data;
+  for_each(stream, count(),
+           [=] WARPFIT_KERNEL(std::int64_t i) { least[i] = std::numeric_limits<double>::infinity(); });
+  const Arcs arcs{edges, way_};
+  const Lists lists{offsets, list};
+  for_each(stream, arcs.count(), [=] WARPFIT_KERNEL(std::int64_t i) {
+    const Arcs::Arc arc = arcs[i];
+    if (!arcs.is_listed(arc.vertex, arc.neighbour)) return;
+    const std::int64_t first = lists.offsets[arc.vertex];
+    lower(least + first + last_at_most(lists.list + first, lists.degree(arc.vertex), arc.neighbour),
+          weights[arc.edge]);
+  });
+  return result;
+}
+
+}  // namespace warpfit::WARPFIT_SIDE

@@ -1,5 +1,5 @@
-// The form in which operations on the CPU see a graph: validated edges, and lists of neighbours made from
-// them.
+// The form in which operations see a graph: validated edges, and lists of neighbours made from them, in the
+// memory of the side that runs.
 #pragma once
 
 #include <cstdint>
@@ -7,49 +7,63 @@
 #include <string>
 #include <vector>
 
-#include "warpfit/device.hpp"
+#include "core/convert.hpp"
 #include "warpfit/graph.hpp"
 
-namespace warpfit::on_cpu {
+namespace warpfit::WARPFIT_SIDE {
 
 /// Throws InputError unless each is a vertex. `what` names one of them, as in "source".
-std::vector<std::uint32_t> validated_vertices(Array array, std::int64_t vertices, const std::string& what);
+const std::uint32_t* validated_vertices(Converter& converter, Array array, std::int64_t vertices,
+                                        const std::string& what);
 
-struct Edges {
+struct EdgesView {
   std::int64_t vertices = 0;
-  std::vector<std::uint32_t> from;
-  std::vector<std::uint32_t> to;
+  std::int64_t count = 0;
+  const std::uint32_t* from = nullptr;
+  const std::uint32_t* to = nullptr;
   bool undirected = false;
-  std::vector<bool> is_terminal;  ///< Empty if none is.
+  const bool* is_terminal = nullptr;  ///< Null if none is.
 };
 
-Edges validated_edges(const GraphView& graph);
+/// Points into the caller's arrays where they already have the right form, and owns the rest.
+struct Edges : EdgesView {
+  std::vector<Buffer> owned;
+};
+
+Edges validated_edges(Stream stream, const GraphView& graph);
+
+struct Lists {
+  const std::int64_t* offsets = nullptr;
+  const std::uint32_t* list = nullptr;
+
+  [[nodiscard]] constexpr std::int64_t degree(std::uint32_t vertex) const {
+    return offsets[vertex + 1] - offsets[vertex];
+  }
+  [[nodiscard]] constexpr std::span<const std::uint32_t> of(std::uint32_t vertex) const {
+    return {list + offsets[vertex], static_cast<std::size_t>(degree(vertex))};
+  }
+};
 
 /// Each vertex's neighbours, ascending, with no repeats and no loops.
-class Neighbours {
+class Neighbours : public Lists {
  public:
   enum class Way : std::uint8_t { out, in };
 
-  /// A terminal is in no `in` list.
-  Neighbours(const Edges& edges, Way way);
+  /// A terminal is in no `in` list. The lists are ready in the order of `stream`.
+  Neighbours(Stream stream, const EdgesView& edges, Way way);
 
-  [[nodiscard]] std::span<const std::uint32_t> of(std::uint32_t vertex) const {
-    return {list_.as<std::uint32_t>().data + offsets()[vertex], static_cast<std::size_t>(degree(vertex))};
-  }
-  [[nodiscard]] std::int64_t degree(std::uint32_t vertex) const {
-    return offsets()[vertex + 1] - offsets()[vertex];
-  }
+  /// For each place in the lists, the least of the weights of its edges, as doubles. No weight may be NaN.
+  [[nodiscard]] Buffer lightest(Stream stream, const EdgesView& edges, const double* weights) const;
+
   [[nodiscard]] std::int64_t count() const {
     return static_cast<std::int64_t>(list_.as<std::uint32_t>().size);
   }
   [[nodiscard]] std::size_t bytes() const { return offsets_.bytes() + list_.bytes(); }
 
-  [[nodiscard]] const std::int64_t* offsets() const { return offsets_.as<std::int64_t>().data; }
-  [[nodiscard]] const std::uint32_t* list() const { return list_.as<std::uint32_t>().data; }
-
  private:
+  Way way_;
   Buffer offsets_;
   Buffer list_;
 };
 
-}  // namespace warpfit::on_cpu
+}  // namespace warpfit::WARPFIT_SIDE

@@ -17,16 +17,11 @@ using std::to_string;
 /// Keeps the distance between a vector's elements within 32 bits.
 constexpr std::int64_t most_vectors = 1 << 27;
 
+constexpr std::size_t lent_slots = 8;
+
 std::uint64_t next_identity() {
   static std::atomic<std::uint64_t> count;
   return ++count;
-}
-
-Backend resolve(Backend wanted) {
-  if (wanted == Backend::cpu) return wanted;
-  if (has_gpu()) return Backend::cuda;
-  if (wanted == Backend::cuda) throw DeviceError("a GPU was asked for, but " + why_no_gpu());
-  return Backend::cpu;
 }
 
 Side side_of([[maybe_unused]] Backend backend) {
@@ -101,7 +96,7 @@ Engine::Engine(const MatrixView& matrix, ElementType type, const SpmvOptions& op
       device_(backend == Backend::cuda ? gpu::current_device() : -1),
       side_(side_of(backend)),
       planned_(plan_all(side_, matrix, type, options)),
-      lender_(scratch_bytes(), options.stream) {}
+      lender_(scratch_bytes(), lent_slots, true, options.stream) {}
 
 // The matrix and its transpose keep their scratch apart: each leaves it fit for its own kernel only.
 std::size_t Engine::scratch_bytes() const {

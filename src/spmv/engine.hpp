@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/scratch.hpp"
 #include "spmv/planning.hpp"
-#include "spmv/scratch.hpp"
 
 namespace warpfit::spmv {
 

@@ -124,7 +124,6 @@ def test_the_summary_tells_what_was_read_and_reached(warpfit):
         (["--source=,"], 1, "no ids"),
         (["--source=@absent.txt"], 1, "absent.txt: No such file"),
         (["--source=7", "--from=tail", "--to=v"], 1, "no column 'tail'"),
-        (["--source=7", "--device=cuda"], 1, "CPU"),
         ([], 2, "--source"),
         (["--source=7", "--limit=-1"], 2, "--limit"),
         (["--source=7", "--zero=maybe"], 2, "--zero"),

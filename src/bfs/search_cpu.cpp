@@ -1,15 +1,18 @@
-#include "bfs/search.hpp"
-
+// The search on the CPU. Parents are found from the levels, afterwards.
 #include <omp.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <list>
+#include <mutex>
 #include <utility>
 
-#include "core/side.hpp"
+#include "bfs/graph.hpp"
+#include "model/planner.hpp"
 
-namespace warpfit::on_cpu::bfs {
+namespace warpfit::on_cpu {
+namespace bfs {
 namespace {
 
 constexpr int word_bits = 64;
@@ -27,6 +30,30 @@ void each_vertex_of(std::int64_t word, std::uint64_t bits, F f) {
     f(static_cast<std::uint32_t>(word * word_bits + std::countr_zero(bits)));
 }
 
+/// What one search at a time writes in.
+struct Scratch {
+  // A push writes one place past the last vertex that it keeps.
+  explicit Scratch(const Graph& graph)
+      : queue(graph.vertices + 1),
+        enterable(divide_up(graph.vertices, word_bits)),
+        reached(enterable.size()),
+        reached_before(enterable.size()) {
+    for (std::int64_t vertex = 0; vertex < graph.vertices; ++vertex) {
+      enterable[vertex / word_bits] |= std::uint64_t{graph.likely()[vertex] != unreached}
+                                       << vertex % word_bits;
+    }
+  }
+
+  std::vector<std::uint32_t> queue;
+  std::vector<std::uint64_t> enterable;
+  std::vector<std::uint64_t> reached;
+  std::vector<std::uint64_t> reached_before;
+};
+
+struct Request : BfsRequest {
+  bool threaded;
+};
+
 struct Frontier {
   std::int64_t vertices = 0;
   std::int64_t edges = 0;
@@ -42,7 +69,7 @@ class Rounds {
         queue_(scratch.queue.data()),
         threaded_(request.threaded && omp_get_max_threads() > 1) {}
 
-  Frontier start(const std::vector<std::uint32_t>& sources) {
+  Frontier start(std::span<const std::uint32_t> sources) {
 #pragma omp parallel for if (threaded_ && graph_.vertices > 16 * work_worth_threads)
     for (std::int64_t vertex = 0; vertex < graph_.vertices; ++vertex) levels_[vertex] = unreached;
     for (const std::uint32_t source : sources) {
@@ -56,8 +83,8 @@ class Rounds {
     if (std::exchange(pulled_, false)) queue_newest();
     std::uint32_t* first = queue_ + begin_;
     std::uint32_t* last = queue_ + end_;
-    if (level > 1 && !graph_.is_terminal.empty()) {
-      last = std::partition(first, last, [&](std::uint32_t vertex) { return !graph_.is_terminal[vertex]; });
+    if (level > 1 && graph_.is_terminal() != nullptr) {
+      last = std::partition(first, last, [&](std::uint32_t vertex) { return !graph_.is_terminal()[vertex]; });
     }
     begin_ = end_;
     if (threaded_ && frontier.edges > work_worth_threads) {
@@ -79,14 +106,14 @@ class Rounds {
 #pragma omp parallel for schedule(dynamic, 64) \
     reduction(+ : vertices, edges) if (threaded_ && work > work_worth_threads)
     for (std::int64_t word = 0; word < words; ++word) {
-      const std::uint64_t open = graph_.enterable[word] & ~before[word];
+      const std::uint64_t open = scratch_.enterable[word] & ~before[word];
       std::uint64_t found = 0;
       const auto try_each = [&](std::uint64_t bits, auto test) {
         each_vertex_of(word, bits, [&](std::uint32_t vertex) {
           found |= std::uint64_t{test(vertex)} << vertex % word_bits;
         });
       };
-      try_each(open, [&](std::uint32_t vertex) { return is_reached(graph_.likely[vertex]); });
+      try_each(open, [&](std::uint32_t vertex) { return is_reached(graph_.likely()[vertex]); });
       try_each(open & ~found,
                [&](std::uint32_t vertex) { return std::ranges::any_of(graph_.in().of(vertex), is_reached); });
       each_vertex_of(word, found, [&](std::uint32_t vertex) {
@@ -112,8 +139,8 @@ class Rounds {
 
   /// Whether a neighbour is new cannot be predicted, so nothing branches on it.
   void push_alone(std::span<const std::uint32_t> frontier, std::uint32_t level) {
-    const std::int64_t* offsets = graph_.out.offsets();
-    const std::uint32_t* list = graph_.out.list();
+    const std::int64_t* offsets = graph_.out.offsets;
+    const std::uint32_t* list = graph_.out.list;
     std::uint32_t* levels = levels_;
     std::uint32_t* next = queue_ + end_;
     for (const std::uint32_t vertex : frontier) {
@@ -180,65 +207,36 @@ class Rounds {
 
 /// In probes of a bit. An open vertex probes until it meets the frontier, or has no edge left.
 std::int64_t pull_work(const Graph& graph, Frontier frontier, std::int64_t reached) {
-  const std::int64_t open = std::max<std::int64_t>(graph.enterable_count - reached, 0);
+  const std::int64_t open = std::max<std::int64_t>(graph.enterable - reached, 0);
   const std::int64_t probes =
-      graph.in().count() / std::max<std::int64_t>({graph.enterable_count, frontier.edges, 1});
+      graph.in().count() / std::max<std::int64_t>({graph.enterable, frontier.edges, 1});
   return open * (1 + probes) + graph.vertices / 8;
 }
 
-}  // namespace
-
-Graph::Graph(const Edges& edges)
-    : vertices(edges.vertices),
-      is_terminal(edges.is_terminal),
-      out(edges, Neighbours::Way::out),
-      likely(vertices),
-      enterable(divide_up(vertices, word_bits)) {
-  if (!edges.undirected || !is_terminal.empty()) in_.emplace(edges, Neighbours::Way::in);
-  for_each(nullptr, vertices, [&](std::int64_t vertex) {
-    if (in().degree(vertex) == 0) return;
-    likely[vertex] =
-        *std::ranges::max_element(in().of(vertex), {}, [&](std::uint32_t tail) { return out.degree(tail); });
-    atomic_or(&enterable[vertex / word_bits], std::uint64_t{1} << vertex % word_bits);
-  });
-  for (const std::uint64_t word : enterable) enterable_count += std::popcount(word);
-}
-
-std::size_t Graph::bytes() const {
-  return out.bytes() + (in_ ? in_->bytes() : 0) + std::span(likely).size_bytes() +
-         std::span(enterable).size_bytes();
-}
-
-// A push writes one place past the last vertex that it keeps.
-Scratch::Scratch(const Graph& graph)
-    : queue(graph.vertices + 1), reached(graph.enterable.size()), reached_before(graph.enterable.size()) {}
-
-Outcome find_levels(const Graph& graph, const Request& request, Scratch& scratch) {
+/// Returns the levels in which the search grew fast. Parents up to there are found from their own side, which
+/// has far fewer edges.
+std::uint32_t find_levels(const Graph& graph, const Request& request, Scratch& scratch) {
   constexpr int probes_per_pushed_edge =
       4;  // A push reads and writes a level, which is far less often cached.
   Rounds rounds(graph, request, scratch);
   Frontier frontier = rounds.start(request.sources);
-  Outcome outcome{{frontier.vertices, 0}};
-  Reach& reach = outcome.reach;
-  while (frontier.edges > 0 && reach.depth < request.depth_limit) {
-    const std::uint32_t level = reach.depth + 1;
-    const std::int64_t work = pull_work(graph, frontier, reach.vertices);
+  std::int64_t reached = frontier.vertices;
+  std::uint32_t growing = 1;
+  for (std::uint32_t level = 1; frontier.edges > 0 && level <= request.depth_limit; ++level) {
+    const std::int64_t work = pull_work(graph, frontier, reached);
     // The first round pushes, because a source may be a terminal, which no vertex pulls from.
     const bool pulls = level > 1 && work < probes_per_pushed_edge * frontier.edges;
     const std::int64_t edges_before = frontier.edges;
     frontier = pulls ? rounds.pull(level, work) : rounds.push(level, frontier);
-    if (!pulls && frontier.edges > 4 * edges_before && outcome.growing_levels + 1 == level)
-      ++outcome.growing_levels;
-    reach.vertices += frontier.vertices;
-    if (frontier.vertices > 0) reach.depth = level;
+    if (!pulls && frontier.edges > 4 * edges_before && growing + 1 == level) ++growing;
+    reached += frontier.vertices;
   }
-  return outcome;
+  return growing;
 }
 
-void find_parents(const Graph& graph, const Request& request, const Outcome& outcome,
-                  std::uint32_t* parents) {
+void find_parents(const Graph& graph, const Request& request, std::uint32_t growing) {
   const std::uint32_t* levels = request.levels;
-  const std::uint32_t growing = outcome.growing_levels;
+  std::uint32_t* parents = request.parents;
 #pragma omp parallel if (request.threaded && graph.vertices > work_worth_threads)
   {
 #pragma omp for schedule(dynamic, 1024)
@@ -252,7 +250,7 @@ void find_parents(const Graph& graph, const Request& request, const Outcome& out
 #pragma omp for schedule(dynamic, 1024)
     for (std::int64_t vertex = 0; vertex < graph.vertices; ++vertex) {
       const std::uint32_t level = levels[vertex];
-      if (level >= growing || (level > 0 && !graph.is_terminal.empty() && graph.is_terminal[vertex]))
+      if (level >= growing || (level > 0 && graph.is_terminal() != nullptr && graph.is_terminal()[vertex]))
         continue;
       for (const std::uint32_t child : graph.out.of(vertex)) {
         if (levels[child] != level + 1) continue;
@@ -264,4 +262,66 @@ void find_parents(const Graph& graph, const Request& request, const Outcome& out
   }
 }
 
-}  // namespace warpfit::on_cpu::bfs
+/// Whether large rounds take all the threads. The depth is unknown, so it prices a search as if all rounds
+/// did.
+bool plan_threads(const Graph& graph, const BfsOptions& options, Explanation& explanation) {
+  graph.describe(explanation);
+  const auto vertices = static_cast<double>(graph.vertices);
+  const Profile profile = cpu_profile();
+  std::vector<Candidate<bool>> candidates;
+  for (const int threads : thread_counts(profile)) {
+    const Work work{.blocks = static_cast<double>(threads),
+                    .bytes = static_cast<double>(explanation.bytes),
+                    .gathers = vertices,
+                    .gathered_bytes = 4 * vertices,
+                    .instructions = 60 * vertices + 4.0 * graph.out.count()};
+    candidates.push_back(
+        {"push-pull threads=" + std::to_string(threads), work, 0, [=] { return threads > 1; }});
+  }
+  return build_cheapest(profile, candidates, {0, options.candidate}, explanation);
+}
+
+class CpuSearcher final : public Searcher {
+ public:
+  CpuSearcher(const GraphView& view, const BfsOptions& options, Explanation& explanation)
+      : graph_(options.stream, validated_edges(options.stream, view)),
+        threaded_(plan_threads(graph_, options, explanation)) {}
+
+  void search(const BfsRequest& given) override {
+    const Request request{given, threaded_};
+    std::list<Scratch> scratch = borrow();
+    const std::uint32_t growing = find_levels(graph_, request, scratch.front());
+    give_back(scratch);
+    if (request.parents != nullptr) find_parents(graph_, request, growing);
+  }
+
+ private:
+  /// Scratch is made for each search that overlaps the others, and kept for later ones.
+  std::list<Scratch> borrow() {
+    std::list<Scratch> one;
+    const std::scoped_lock lock(mutex_);
+    if (idle_.empty()) idle_.emplace_back(graph_);
+    one.splice(one.end(), idle_, idle_.begin());
+    return one;
+  }
+
+  void give_back(std::list<Scratch>& one) {
+    const std::scoped_lock lock(mutex_);
+    idle_.splice(idle_.begin(), one);
+  }
+
+  Graph graph_;
+  bool threaded_;
+  std::mutex mutex_;
+  std::list<Scratch> idle_;
+};
+
+}  // namespace
+}  // namespace bfs
+
+std::unique_ptr<Searcher> plan_search(const GraphView& graph, const BfsOptions& options,
+                                      Explanation& explanation) {
+  return std::make_unique<bfs::CpuSearcher>(graph, options, explanation);
+}
+
+}  // namespace warpfit::on_cpu

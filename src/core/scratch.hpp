@@ -1,14 +1,14 @@
-// Scratch for products that bring no workspace. Only kernels on the GPU need any.
+// Scratch on the GPU for runs that bring no workspace.
 #pragma once
 
-#include <array>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include "core/gpu.hpp"
 #include "warpfit/device.hpp"
 
-namespace warpfit::spmv {
+namespace warpfit {
 
 /// Zeroed scratch that is ready for any stream.
 Buffer make_scratch(std::size_t bytes, Stream stream);
@@ -22,17 +22,17 @@ class ScratchLender {
     Buffer temporary;
   };
 
-  ScratchLender(std::size_t bytes, Stream stream);
+  /// Where it is `zeroed`, each run finds zeros and must leave them.
+  ScratchLender(std::size_t bytes, std::size_t slots, bool zeroed, Stream stream);
 
   [[nodiscard]] Loan lend(Stream stream);
 
  private:
-  static constexpr std::size_t slots = 8;
-
   std::size_t bytes_;
+  bool zeroed_;
   Buffer scratch_;
   std::mutex mutex_;
-  std::array<std::optional<gpu::Queue>, slots> owners_;
+  std::vector<std::optional<gpu::Queue>> owners_;
 };
 
-}  // namespace warpfit::spmv
+}  // namespace warpfit

@@ -1,6 +1,6 @@
-#include "spmv/scratch.hpp"
+#include "core/scratch.hpp"
 
-namespace warpfit::spmv {
+namespace warpfit {
 
 Buffer make_scratch(std::size_t bytes, Stream stream) {
   if (bytes == 0) return {};
@@ -10,22 +10,22 @@ Buffer make_scratch(std::size_t bytes, Stream stream) {
   return scratch;
 }
 
-ScratchLender::ScratchLender(std::size_t bytes, Stream stream)
-    : bytes_(bytes), scratch_(make_scratch(slots * bytes, stream)) {}
+ScratchLender::ScratchLender(std::size_t bytes, std::size_t slots, bool zeroed, Stream stream)
+    : bytes_(bytes), zeroed_(zeroed), scratch_(make_scratch(slots * bytes, stream)), owners_(slots) {}
 
 ScratchLender::Loan ScratchLender::lend(Stream stream) {
   const gpu::Queue queue = gpu::queue_of(stream);
   {
     const std::scoped_lock lock(mutex_);
-    for (std::size_t slot = 0; slot < slots; ++slot) {
+    for (std::size_t slot = 0; slot < owners_.size(); ++slot) {
       if (!owners_[slot]) owners_[slot] = queue;
       if (owners_[slot] == queue) return {scratch_.as<char>().data + slot * bytes_, {}};
     }
   }
   Buffer temporary(bytes_, Memory::device, stream);
   void* data = temporary.as<char>().data;
-  gpu::queue_fill(data, 0, bytes_, stream);
+  if (zeroed_) gpu::queue_fill(data, 0, bytes_, stream);
   return {data, std::move(temporary)};
 }
 
-}  // namespace warpfit::spmv
+}  // namespace warpfit

@@ -1,0 +1,171 @@
+#include <cmath>
+#include <mutex>
+
+#include "bfs/graph.hpp"
+#include "bfs/step.cuh"
+#include "core/scratch.hpp"
+#include "model/planner.hpp"
+#include "primitives/rounds.cuh"
+#include "warpfit/error.hpp"
+
+namespace warpfit::on_gpu {
+namespace bfs {
+namespace {
+
+/// Leaves room below 2^32 for the places that threads try past the end of a list.
+constexpr std::int64_t most_edges = 4'200'000'000;
+
+struct Way {
+  Team team;
+  bool keeps;
+};
+
+Buffer narrow_offsets(Stream stream, const Graph& graph, const Neighbours& neighbours) {
+  Buffer buffer((graph.vertices + 1) * sizeof(uint32_t), Memory::device);
+  uint32_t* narrow = buffer.as<uint32_t>().data;
+  const std::int64_t* offsets = neighbours.offsets;
+  for_each(stream, graph.vertices + 1,
+           [=] __device__(std::int64_t i) { narrow[i] = static_cast<uint32_t>(offsets[i]); });
+  return buffer;
+}
+
+/// The depth is unknown until a search has run. Hubs make a small world, and without them it guesses a mesh
+/// with as many dimensions as the degree suggests.
+double likely_depth(const Graph& graph) {
+  const double vertices = std::max<double>(2, graph.enterable);
+  const double degree = std::max(2.0, graph.out.count() / vertices);
+  const double small_world = 3 + 1.5 * std::log(vertices) / std::log(degree);
+  if (graph.most_edges > 30 * degree) return small_world;
+  return std::max(small_world, std::pow(vertices, degree < 8 ? 1 / 2.0 : 1 / 3.0));
+}
+
+/// Of the mean level.
+Work work_of(const Graph& graph, Way way) {
+  const double depth = likely_depth(graph);
+  const double edges = graph.out.count() / depth;
+  const double blocks = way.team.blocks;
+  const int warps = way.team.threads / warp_size;
+  const double steps = std::max(1.0, edges / blocks / way.team.threads / 2);
+  constexpr double instructions_per_level = 100;  // Of every warp, whether it has an edge or not.
+  return {.rounds = depth,
+          .barrier = way.team.barrier,
+          .open_ended = true,
+          .blocks = blocks,
+          .warps_per_block = warps,
+          .registers = 64,
+          .bytes = 4 * edges + 8 * graph.vertices / depth,
+          .gathers = 2 * edges,
+          .gathered_bytes = 8.0 * graph.vertices,
+          .instructions = instructions_per_level * warps * blocks + 6 * edges,
+          .chain = 5 * steps + (way.keeps ? 0 : 8)};
+}
+
+Way choose_way(const Graph& graph, const BfsOptions& options, Explanation& explanation) {
+  const Profile profile = gpu_profile();
+  std::vector<Candidate<Way>> candidates;
+  for (const int threads : {256, 512, 1024}) {
+    const int shared_bytes = Step<true>::shared_bytes(threads);
+    if (shared_bytes >= profile.shared_bytes_per_block) continue;
+    for (const Team& team :
+         Rounds<Step<true>>::teams(profile, threads, shared_bytes, profile.multiprocessors)) {
+      for (const bool keeps : {true, false}) {
+        if (keeps && team.barrier == Barrier::launch) continue;
+        const Way way{team, keeps};
+        candidates.push_back(
+            {(keeps ? "keep " : "share ") + team.name(), work_of(graph, way), 0, [way] { return way; }});
+      }
+    }
+  }
+  graph.describe(explanation);
+  explanation.features.push_back({"likely depth", std::round(likely_depth(graph))});
+  return build_cheapest(profile, candidates, {0, options.candidate}, explanation);
+}
+
+template <bool with_parents>
+Rounds<Step<with_parents>> rounds_of(Team team) {
+  team.shared_bytes = Step<with_parents>::shared_bytes(team.threads);
+  return Rounds<Step<with_parents>>(team);
+}
+
+class GpuSearcher final : public Searcher {
+ public:
+  GpuSearcher(Graph graph, Way way, Stream stream)
+      : graph_(std::move(graph)),
+        way_(way),
+        out_offsets_(narrow_offsets(stream, graph_, graph_.out)),
+        in_offsets_(&graph_.in() == &graph_.out ? Buffer() : narrow_offsets(stream, graph_, graph_.in())),
+        for_levels_(rounds_of<false>(way.team)),
+        for_parents_(rounds_of<true>(way.team)),
+        lender_(3 * sizeof(Board) + graph_.vertices * sizeof(Entry<true>), 1, false, stream) {
+    finish(stream);
+  }
+
+  void search(const BfsRequest& request) override {
+    // Two threads on one stream share its scratch, so their launches must not mingle.
+    const std::scoped_lock lock(mutex_);
+    request.parents != nullptr ? run(for_parents_, request) : run(for_levels_, request);
+  }
+
+ private:
+  [[nodiscard]] Searched searched(const BfsRequest& request) const {
+    const NarrowLists out{out_offsets_.as<uint32_t>().data, graph_.out.list};
+    const NarrowLists in =
+        in_offsets_.bytes() > 0 ? NarrowLists{in_offsets_.as<uint32_t>().data, graph_.in().list} : out;
+    return {static_cast<uint32_t>(graph_.vertices),
+            out,
+            in,
+            graph_.likely(),
+            graph_.is_terminal(),
+            request.levels,
+            request.parents};
+  }
+
+  template <bool with_parents>
+  void run(const Rounds<Step<with_parents>>& rounds, const BfsRequest& request) {
+    Sources sources{static_cast<uint32_t>(request.sources.size())};
+    const bool are_few = sources.count <= std::size(sources.few);
+    const Temporary<uint32_t> many(request.stream, are_few ? 0 : sources.count);
+    sources.many = many.data();
+    if (are_few) {
+      std::ranges::copy(request.sources, sources.few);
+    } else {
+      copy(request.stream, many.data(), request.sources.data(), request.sources.size_bytes());
+    }
+    const ScratchLender::Loan loan = lender_.lend(request.stream);
+    auto* boards = static_cast<Board*>(loan.data);
+    Policy policy{way_.keeps, static_cast<uint32_t>(graph_.enterable)};
+#ifndef TUNING_ONLY
+    if (const char* t = getenv("TUNE"))
+      sscanf(t, "%u,%u,%u,%u,%f,%f,%f", &policy.meeting_cost, &policy.sharing_cost, &policy.edges_per_block,
+             &policy.least_blocks, &policy.probes_per_edge, &policy.pull_fixed, &policy.pull_stream);
+#endif
+    rounds.run_to_end({searched(request), static_cast<uint32_t>(graph_.out.count()), policy, sources,
+                       request.depth_limit, boards, reinterpret_cast<Entry<with_parents>*>(boards + 3)},
+                      request.stream);
+  }
+
+  Graph graph_;
+  Way way_;
+  Buffer out_offsets_;
+  Buffer in_offsets_;
+  Rounds<Step<false>> for_levels_;
+  Rounds<Step<true>> for_parents_;
+  ScratchLender lender_;
+  std::mutex mutex_;
+};
+
+}  // namespace
+}  // namespace bfs
+
+std::unique_ptr<Searcher> plan_search(const GraphView& view, const BfsOptions& options,
+                                      Explanation& explanation) {
+  bfs::Graph graph(options.stream, validated_edges(options.stream, view));
+  if (graph.out.count() > bfs::most_edges) {
+    throw LimitError("the graph has " + std::to_string(graph.out.count()) +
+                     " edges, each way, and a search on the GPU takes " + std::to_string(bfs::most_edges));
+  }
+  const bfs::Way way = bfs::choose_way(graph, options, explanation);
+  return std::make_unique<bfs::GpuSearcher>(std::move(graph), way, options.stream);
+}
+
+}  // namespace warpfit::on_gpu

@@ -1,11 +1,13 @@
-// Times long chains, batches of short ones and the general recurrence, each through its default plan.
+// Times long chains, batches of short ones and the general recurrence, on the CPU and on any GPU.
 // A time counts only if the order, run again, costs what was reported, and a second method agrees where one
 // can.
 #include "warpfit/chain.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstdio>
-#include <functional>
+#include <optional>
 #include <random>
 
 #include "../tests/chain/reference.hpp"
@@ -64,83 +66,211 @@ void time_long_chains() {
   }
 }
 
-void time_batch(std::size_t matrices) {
-  constexpr std::size_t chains = 100'000;
-  const Numbers d = random_numbers(chains * (matrices + 1), 1000);
-  Numbers offsets(chains + 1);
-  for (std::size_t c = 0; c <= chains; ++c) offsets[c] = c * (matrices + 1);
-  std::vector<ChainCost> agreed;
-  std::printf("  %2zu matrices:", matrices);
-  for (const char* candidate : {"hu-shing", "cubic", ""}) {
-    const auto make_plan = [&] { return ChainPlan(d, offsets, {.candidate = candidate}); };
-    const ChainPlan plan = make_plan();
-    std::vector<ChainCost> costs(chains);
-    std::vector<Split> orders(plan.splits());
-    const double ms = settled_ms([&] { plan.solve(costs, orders); });
-    if (agreed.empty()) agreed = costs;
-    require(costs == agreed, candidate);
+/// An array in either memory. One with no values is poisoned.
+template <class T>
+class Placed {
+ public:
+  Placed(const std::vector<T>& values, Memory memory) : buffer_(values.size() * sizeof(T), memory) {
+    copy_bytes(span().data, values.data(), buffer_.bytes());
+  }
+
+  Placed(std::size_t size, Memory memory) : buffer_(size * sizeof(T), memory) {
+    copy_bytes(span().data, std::vector<char>(buffer_.bytes(), -1).data(), buffer_.bytes());
+  }
+
+  [[nodiscard]] Span<T> span() const { return buffer_.as<T>(); }
+
+  [[nodiscard]] std::vector<T> values() const {
+    std::vector<T> copy(span().size);
+    copy_bytes(copy.data(), span().data, buffer_.bytes());
+    return copy;
+  }
+
+ private:
+  Buffer buffer_;
+};
+
+void print_time(const std::string& label, double ms, const Explanation& explanation) {
+  const PricedCandidate& chosen = explanation.chosen();
+  std::printf("  %-34s %9.3f ms  predicted %.3f to %.3f  %s\n", label.c_str(), ms,
+              chosen.prediction.low_us / 1e3, chosen.prediction.high_us / 1e3, chosen.name.c_str());
+  std::fflush(stdout);
+}
+
+class BatchRace {
+ public:
+  BatchRace(std::size_t matrices, std::uint64_t greatest)
+      : matrices_(matrices),
+        d_(random_numbers(chains * (matrices + 1), greatest)),
+        offsets_(chains + 1),
+        agreed_(chains) {
+    for (std::size_t c = 0; c <= chains; ++c) offsets_[c] = c * (matrices + 1);
+    ChainPlan(d_, offsets_, {Backend::cpu, "hu-shing"}).solve(agreed_);
+    std::printf("100,000 chains of %zu matrices, dimensions to %s: costs and orders\n", matrices,
+                to_string(greatest).c_str());
+  }
+
+  void time(const std::string& label, const ChainOptions& options, Memory memory) const {
+    const Placed dimensions(d_, memory);
+    std::optional<ChainPlan> plan;
+    const double planning_us = elapsed_us([&] { plan.emplace(dimensions.span(), offsets_, options); });
+    const Placed<ChainCost> costs(chains, memory);
+    const Placed<Split> orders(plan->splits(), memory);
+    const double ms = settled_ms([&] {
+      plan->solve(costs.span(), orders.span());
+      synchronize();
+    });
+    require(costs.values() == agreed_, label);
+    const std::vector<Split> steps = orders.values();
     for (std::size_t c = 0; c < chains; ++c) {
-      const auto order = std::span(orders).subspan(c * (matrices - 1), matrices - 1);
-      require(reference::cost_of(std::span(d).subspan(offsets[c], matrices + 1), order) == costs[c],
-              candidate);
+      const auto order = std::span(steps).subspan(c * (matrices_ - 1), matrices_ - 1);
+      require(reference::cost_of(std::span(d_).subspan(offsets_[c], matrices_ + 1), order) == agreed_[c],
+              label);
     }
-    if (*candidate != '\0') {
-      std::printf("  %s %6.1f ms", candidate, ms);
-    } else {
-      std::printf("  default %6.1f ms, planned in %4.1f ms: %s\n", ms, settled_ms(make_plan),
-                  plan.explain().chosen().name.c_str());
-    }
+    print_time(label + ", planned in " + std::to_string(std::lround(planning_us / 1e3)) + " ms", ms,
+               plan->explain());
+  }
+
+ private:
+  static constexpr std::size_t chains = 100'000;
+
+  std::size_t matrices_;
+  Numbers d_;
+  Numbers offsets_;
+  std::vector<ChainCost> agreed_;
+};
+
+void time_batches() {
+  for (const std::size_t matrices : {4, 8, 16, 32, 48, 64}) {
+    const BatchRace race(matrices, 1000);
+    for (const char* candidate : {"hu-shing", "cubic", ""})
+      race.time("CPU", {Backend::cpu, candidate}, Memory::host);
+  }
+}
+
+void time_batches_on_gpu() {
+  for (const auto& [matrices, greatest] : {std::pair(32, 1000), {32, 1'000'000'000}, {8, 1000}, {64, 1000}}) {
+    const BatchRace race(matrices, greatest);
+    race.time("device arrays", {}, Memory::device);
+    race.time("host arrays", {Backend::cuda}, Memory::host);
+    race.time("CPU", {Backend::cpu}, Memory::host);
   }
 }
 
 template <class T>
-void time_recurrence(const char* type, std::size_t items) {
-  std::mt19937 random(1);
-  std::vector<T> w((items + 1) * (items + 1));
-  for (T& weight : w) weight = static_cast<T>(random() % 1000);
-  const RecurrencePlan<T> plan(items);
-  std::vector<Split> order(items - 1);
-  T cost{};
-  const double ms = settled_ms([&] { cost = plan.solve(w, order); });
-  const reference::Recurrence<T> serial{items, w};
-  require(serial.cost(order) == cost, type);
-  std::printf("  %s n=%-5zu %8.1f ms  %s", type, items, ms, plan.explain().chosen().name.c_str());
-  if (items <= 1024) {
-    const double serial_us = elapsed_us([&] { require(serial.costs()[items] == cost, type); });
-    std::printf("  (textbook loop %.0f ms)", serial_us / 1e3);
+class RecurrenceRace {
+ public:
+  /// Weights are whole numbers from `least` up. With `combed`, the best tree is as deep as a tree can be.
+  RecurrenceRace(const std::string& label, std::size_t items, int least = 0, bool combed = false)
+      : label_(label + " n=" + std::to_string(items)), items_(items), w_((items + 1) * (items + 1)) {
+    std::minstd_rand random(1);
+    for (T& weight : w_) weight = static_cast<T>(least + static_cast<int>(random() % 1000));
+    if (combed) std::fill_n(w_.begin(), items + 1, -1'000'000);
   }
-  std::puts("");
+
+  /// Every later run must find the cost and order of the first.
+  void time(const std::string& label, const ChainOptions& options, Memory memory) {
+    const RecurrencePlan<T> plan(items_, options);
+    const Placed w(w_, memory);
+    const Placed<Split> order(items_ - 1, memory);
+    T cost{};
+    const auto solve = [&] { cost = plan.solve(w.span(), order.span()); };
+    const double first_ms = elapsed_us(solve) / 1e3;
+    const double ms = first_ms > slow_ms ? first_ms : settled_ms(solve);
+    if (agreed_.empty()) agreed_ = order.values();
+    require(order.values() == agreed_ && serial().cost(agreed_) == cost, label_);
+    print_time(label_ + label, ms, plan.explain());
+  }
+
+  void time_textbook() const {
+    const double us =
+        elapsed_us([&] { require(serial().costs()[items_] == serial().cost(agreed_), label_); });
+    std::printf("  %-34s %9.3f ms\n", (label_ + ", textbook loops").c_str(), us / 1e3);
+  }
+
+  void time_both_devices() {
+    time(", CPU", {Backend::cpu}, Memory::host);
+    time("", {}, Memory::device);
+  }
+
+ private:
+  static constexpr double slow_ms = 250;  ///< A longer run is not repeated.
+
+  [[nodiscard]] reference::Recurrence<T> serial() const { return {items_, w_}; }
+
+  std::string label_;
+  std::size_t items_;
+  std::vector<T> w_;
+  std::vector<Split> agreed_;
+};
+
+template <class Time>
+void race_each_type(std::size_t items, const Time& time) {
+  time(RecurrenceRace<float>("f32", items));
+  time(RecurrenceRace<double>("f64", items));
+  time(RecurrenceRace<std::int32_t>("i32", items));
+  time(RecurrenceRace<std::int64_t>("i64", items));
 }
 
-void time_all(const std::string& part) {
-  if (part.empty() || part == "long") time_long_chains();
-  if (part.empty() || part == "batch") {
-    std::puts("100,000 chains: costs and orders");
-    for (const std::size_t matrices : {4, 8, 16, 32, 48, 64}) time_batch(matrices);
-  }
-  if (part.empty() || part == "recurrence") {
-    std::puts("The general recurrence: cost and order");
-    for (const std::size_t items : {1024, 4096}) {
-      time_recurrence<float>("f32", items);
-      time_recurrence<double>("f64", items);
-      time_recurrence<std::int32_t>("i32", items);
-      time_recurrence<std::int64_t>("i64", items);
-    }
-    time_recurrence<float>("f32", 8192);
+void time_recurrences() {
+  std::puts("The general recurrence on the CPU: cost and order");
+  race_each_type(1024, [](auto race) {
+    race.time("", {Backend::cpu}, Memory::host);
+    race.time_textbook();
+  });
+  race_each_type(4096, [](auto race) { race.time("", {Backend::cpu}, Memory::host); });
+  RecurrenceRace<float>("f32", 8192).time("", {Backend::cpu}, Memory::host);
+}
+
+void time_recurrences_on_gpu() {
+  std::puts("The general recurrence: cost and order, with arrays on the device that solves it");
+  RecurrenceRace<float> race("f32", 8192);
+  race.time_both_devices();
+  race.time(", host arrays", {}, Memory::host);
+  RecurrenceRace<float>("f32 signed", 8192, -500).time_both_devices();
+  RecurrenceRace<float>("f32 deepest tree", 8192, 0, true).time_both_devices();
+  race_each_type(4096, [](auto each) { each.time_both_devices(); });
+}
+
+void time_barriers() {
+  std::puts("The general recurrence under each barrier: cost and order, with arrays on the device");
+  for (const std::size_t items : {64, 256, 1024, 8192}) {
+    RecurrenceRace<float> race("f32", items);
+    race.time(", CPU", {Backend::cpu}, Memory::host);
+    const RecurrencePlan<float> plan(items, {Backend::cuda});
+    for (const PricedCandidate& each : plan.explain().candidates)
+      race.time("", {Backend::cuda, each.name}, Memory::device);
   }
 }
+
+struct Part {
+  std::string_view name;
+  void (*time)();
+  bool needs_gpu;
+};
+
+constexpr std::array parts{Part{"long", time_long_chains, false},
+                           Part{"batch", time_batches, false},
+                           Part{"recurrence", time_recurrences, false},
+                           Part{"gpu-batch", time_batches_on_gpu, true},
+                           Part{"gpu-recurrence", time_recurrences_on_gpu, true},
+                           Part{"barriers", time_barriers, true}};
 
 }  // namespace
 }  // namespace warpfit::bench
 
 int main(int argc, char** argv) {
   try {
-    const std::string part = argc > 1 ? argv[1] : "";
-    if (argc > 2 || !(part.empty() || part == "long" || part == "batch" || part == "recurrence")) {
-      std::fputs("usage: bench_chain [long|batch|recurrence]\n", stderr);
+    using warpfit::bench::Part;
+    using warpfit::bench::parts;
+    const std::string_view wanted = argc > 1 ? argv[1] : "";
+    if (argc > 2 || (argc == 2 && std::ranges::count(parts, wanted, &Part::name) == 0)) {
+      std::fputs("usage: bench_chain [long|batch|recurrence|gpu-batch|gpu-recurrence|barriers]\n", stderr);
       return 2;
     }
-    warpfit::bench::time_all(part);
+    for (const Part& part : parts) {
+      if (wanted.empty() ? !part.needs_gpu || warpfit::has_gpu() : wanted == part.name) part.time();
+    }
   } catch (const std::exception& error) {
     std::fprintf(stderr, "bench_chain: %s\n", error.what());
     return 1;

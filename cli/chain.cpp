@@ -229,7 +229,7 @@ class Results {
 
 void run(const ChainCommand& command) {
   if (!command.output.empty()) require_writable(command.output);
-  // With no GPU to choose, `auto` need not start CUDA to say why it took none.
+  // The CPU orders chains about as fast as they are read, so one run never repays starting CUDA.
   CommonOptions options = command;
   if (options.backend == Backend::automatic) options.backend = Backend::cpu;
   Summary summary(options);
@@ -239,7 +239,7 @@ void run(const ChainCommand& command) {
   const std::string& path = command.input.front();
   const Chains chains = from_file ? load_chains(path) : chain_of(command.input);
   const double read_us = stopwatch.lap_us();
-  const ChainPlan plan(chains.dimensions, chains.offsets, {command.backend, command.candidate});
+  const ChainPlan plan(chains.dimensions, chains.offsets, {options.backend, command.candidate});
   const double planning_us = stopwatch.lap_us();
   Results results(chains, plan);
   stopwatch.lap_us();

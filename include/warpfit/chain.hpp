@@ -1,5 +1,6 @@
 // The cheapest order in which to multiply a chain of matrices, and the general recurrence of that shape.
-// Both run on the CPU. Results do not depend on the number of threads.
+// Arrays may lie in host or device memory, whichever device runs the plan: they are copied where they must
+// be.
 #pragma once
 
 #include <cstdint>
@@ -28,7 +29,7 @@ struct Split {
 };
 
 struct ChainOptions {
-  Backend backend = Backend::automatic;  ///< `cuda` is refused.
+  Backend backend = Backend::automatic;  ///< Long chains run on the CPU even with `cuda`.
   std::string candidate = {};            ///< Take the cheapest candidate whose name starts with these words.
 };
 
@@ -47,7 +48,8 @@ class ChainPlan {
   ~ChainPlan();
 
   /// Gives each chain its least cost. `orders`, unless empty, gets an order of that cost for each chain, one
-  /// after another: chain c's starts at `offsets[c] - 2 * c`.
+  /// after another: chain c's starts at `offsets[c] - 2 * c`. Answers in device memory are written in the
+  /// order of `stream`.
   void solve(Span<ChainCost> costs, Span<Split> orders = {}, Stream stream = nullptr) const;
 
   [[nodiscard]] std::size_t chains() const;
@@ -88,7 +90,8 @@ class RecurrencePlan {
   /// Returns c(0, items). The tables `w` and `c` are items + 1 square and row-major, and may be the same
   /// array; only the places above the diagonal are read or written. `order`, unless empty, gets the
   /// items - 1 splits of the best tree, each with the least k that is best. `c` may be empty too.
-  /// A weight may be +infinity. A finite cost past half of T's range is a LimitError.
+  /// A weight may be +infinity. A finite cost past half of T's range is a LimitError. Every device gives the
+  /// same bits. It waits for `stream`.
   T solve(Span<const T> w, Span<Split> order = {}, Span<T> c = {}, Stream stream = nullptr) const;
 
   [[nodiscard]] std::int64_t items() const;

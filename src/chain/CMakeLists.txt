@@ -1,1 +1,5 @@
-target_sources(warpfit PRIVATE batch.cpp common.cpp cubic.cpp hu_shing.cpp order.cpp plan.cpp recurrence.cpp)
+target_sources(warpfit PRIVATE batch.cpp common.cpp cubic.cpp hu_shing.cpp order.cpp plan.cpp recurrence.cpp
+                               recurrence_cpu.cpp schedule.cpp)
+if(WARPFIT_HAS_CUDA)
+  target_sources(warpfit PRIVATE cubic_gpu.cu recurrence_gpu.cu)
+endif()

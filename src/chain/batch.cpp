@@ -12,8 +12,13 @@ namespace warpfit::chain {
 namespace {
 
 Buffer copy_naturals(Array array, const std::string& name) {
-  require_host(array.memory, name);
   if (!is_integer(array.type)) throw InputError(name + " must be integers");
+  require_readable(array.data, array.size, array.memory, name);
+  const Buffer on_host(array.memory == Memory::host ? 0 : array.size * bytes_of(array.type), Memory::host);
+  if (on_host.bytes() > 0) {
+    copy_bytes(on_host.as<char>().data, array.data, on_host.bytes());
+    array.data = on_host.as<char>().data;
+  }
   Buffer copy(array.size * sizeof(std::uint64_t), Memory::host);
   with_integer_type(array.type, [&]<class Integer>(Integer) {
     const std::span values(static_cast<const Integer*>(array.data), array.size);
@@ -29,12 +34,15 @@ Buffer copy_naturals(Array array, const std::string& name) {
 
 }  // namespace
 
+double cost_bound(Dimensions dimensions) {
+  const auto side = static_cast<double>(std::ranges::max(dimensions));
+  return static_cast<double>(dimensions.size()) * side * side * side;
+}
+
 // Each limit is a factor of two short of the type's, which covers the rounding of the bounds.
 Width width_of(Dimensions dimensions) {
-  const auto [least, greatest] = std::ranges::minmax(dimensions);
-  if (dimensions.size() == 2 || least == 0) return Width::none;
-  const auto side = static_cast<double>(greatest);
-  if (static_cast<double>(dimensions.size()) * side * side * side < 0x1p52) return Width::real;
+  if (dimensions.size() == 2 || std::ranges::min(dimensions) == 0) return Width::none;
+  if (cost_bound(dimensions) < 0x1p52) return Width::real;
 
   double elements = 0;
   std::uint64_t shorter_side = 0;
@@ -50,7 +58,7 @@ Width width_of(Dimensions dimensions) {
 
 Batch::Batch(Array dimensions, Array offsets)
     : dimensions_(copy_naturals(dimensions, "dimensions")), offsets_(copy_naturals(offsets, "offsets")) {
-  const std::span starts(this->offsets(), offsets.size);
+  const std::span starts = this->offsets();
   if (starts.empty() || starts.front() != 0 || starts.back() != dimensions.size ||
       !std::ranges::is_sorted(starts)) {
     throw InputError("offsets must rise from 0 to the number of dimensions, " +

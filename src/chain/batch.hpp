@@ -25,6 +25,9 @@ enum class Width : std::uint8_t {
 /// For two dimensions or more.
 Width width_of(Dimensions dimensions);
 
+/// No order of the chain costs more.
+double cost_bound(Dimensions dimensions);
+
 /// Why a chain is `too_wide`.
 inline constexpr const char* too_wide_cause =
     "the dimensions are too large to order exactly: the elements of the matrices and of their product, times "
@@ -40,12 +43,18 @@ class Batch {
   [[nodiscard]] std::size_t first_split(std::size_t chain) const { return offsets()[chain] - 2 * chain; }
   [[nodiscard]] std::size_t bytes() const { return dimensions_.bytes() + offsets_.bytes() + chains(); }
 
+  [[nodiscard]] Dimensions dimensions() const { return numbers_of(dimensions_); }
+  [[nodiscard]] std::span<const std::uint64_t> offsets() const { return numbers_of(offsets_); }
+
   Dimensions operator[](std::size_t chain) const {
-    return {dimensions_.as<std::uint64_t>().data + offsets()[chain], offsets()[chain + 1] - offsets()[chain]};
+    return dimensions().subspan(offsets()[chain], offsets()[chain + 1] - offsets()[chain]);
   }
 
  private:
-  [[nodiscard]] const std::uint64_t* offsets() const { return offsets_.as<std::uint64_t>().data; }
+  static std::span<const std::uint64_t> numbers_of(const Buffer& buffer) {
+    const Span<std::uint64_t> numbers = buffer.as<std::uint64_t>();
+    return {numbers.data, numbers.size};
+  }
 
   Buffer dimensions_;
   Buffer offsets_;

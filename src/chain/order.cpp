@@ -1,7 +1,6 @@
 // Costs and orders as text.
 #include <algorithm>
 
-#include "chain/common.hpp"
 #include "warpfit/chain.hpp"
 #include "warpfit/error.hpp"
 
@@ -15,7 +14,7 @@ std::string to_string(ChainCost cost) {
 }
 
 std::string parenthesize(Span<const Split> order) {
-  chain::require_host(order.memory, "order");
+  if (order.memory != Memory::host) throw InputError("order must be in host memory");
   const std::size_t items = order.size + 1;
   std::vector<std::uint32_t> opened(items);
   std::vector<std::uint32_t> closed(items);

@@ -1,243 +1,57 @@
-// c(i, j) = w(i, j) + min over k of c(i, k) + c(k, j), as a wavefront of tiles.
-//
-// Tile (I, J) needs only the tiles to its left and below it, so those on one diagonal are independent. The
-// splits that fall in the tiles strictly between I and J are (min,+) products of finished tiles, and are
-// nearly all the work. The others depend on the tile's own cells, and are taken a row at a time from the
-// bottom up.
-#include <omp.h>
+// Plans the general recurrence, and brings a call's arrays to the device that solves it.
+#include "chain/recurrence.hpp"
 
-#include <algorithm>
-#include <array>
-#include <atomic>
-#include <cmath>
-#include <limits>
-#include <ranges>
-
-#include "chain/common.hpp"
-#include "chain/order.hpp"
-#include "core/arithmetic.hpp"
-#include "core/host_memory.hpp"
-#include "model/planner.hpp"
-#include "primitives/min_plus.hpp"
-#include "primitives/registers.hpp"
+#include "core/element.hpp"
 #include "warpfit/error.hpp"
 
 namespace warpfit {
 namespace chain {
-namespace {
 
-using on_cpu::MinPlus;
-using on_cpu::tile_places;
-using on_cpu::tile_side;
-
-struct Launch {
-  int register_bytes = 0;
-  int threads = 1;
-};
-
-/// The upper triangle of a table of `points` squared, as whole tiles.
-struct Shape {
-  explicit Shape(std::int64_t items) : points(items + 1), tiles(divide_up(points, tile_side)) {}
-
-  [[nodiscard]] double bytes(int value_bytes) const {
-    return 0.5 * tiles * (tiles + 1) * tile_places * value_bytes;
-  }
-
-  /// The rows or columns of a tile that lie within the table.
-  [[nodiscard]] int extent(std::int64_t tile) const {
-    return static_cast<int>(std::min<std::int64_t>(tile_side, points - tile * tile_side));
-  }
-
-  std::int64_t points;
-  std::int64_t tiles;
-};
-
-void wait_for(const std::atomic<int>& count, int wanted) {
-  for (int seen = count; seen < wanted; seen = count) count.wait(seen);
+void refuse_weight(std::int64_t place, std::int64_t points, bool is_nan) {
+  throw InputError("w(" + std::to_string(place / points) + ", " + std::to_string(place % points) + ") is " +
+                   (is_nan ? "NaN" : "-infinity"));
 }
 
-/// A cell holds its weight until it holds its cost. Places outside the triangle hold zero, and reach no cell.
-template <class T>
-class Table {
- public:
-  Table(Shape shape, const T* w)
-      : shape_(shape), buffer_(static_cast<std::size_t>(shape.bytes(sizeof(T))), Memory::host) {
-    const Span<T> places = buffer_.as<T>();
-    std::fill_n(places.data, places.size, T{});
-    for_each_run([&](T* cells, std::int64_t place, std::int64_t count) {
-      require_weights(w, place, count);
-      std::copy_n(w + place, count, cells);
-    });
-  }
-
-  void fill(Launch launch) {
-    const MinPlus<T> min_plus(launch.register_bytes);
-    const int threads = std::min(launch.threads, omp_get_max_threads());
-    // A tile waits for its two neighbours and not at a barrier, so no thread idles at the end of a diagonal.
-    // Tiles are handed out in order, so the earliest unfinished one can always run.
-    std::vector<std::atomic<int>> finished_in_row(shape_.tiles);
-    std::atomic<bool> fits = true;
-#pragma omp parallel num_threads(threads)
-    for (int diagonal = 0; diagonal < shape_.tiles; ++diagonal) {
-#pragma omp for schedule(monotonic : dynamic) nowait
-      for (std::int64_t row = 0; row < shape_.tiles - diagonal; ++row) {
-        if (diagonal > 0) {
-          wait_for(finished_in_row[row], diagonal);
-          wait_for(finished_in_row[row + 1], diagonal);
-        }
-        if (fits && !fill_tile(min_plus, row, row + diagonal)) fits = false;
-        ++finished_in_row[row];
-        finished_in_row[row].notify_all();
-      }
-    }
-    if (fits) return;
-    throw LimitError(std::string("a cost overflows: it passes half the range of ") +
-                     (std::is_integral_v<T> ? "i" : "f") + std::to_string(8 * sizeof(T)));
-  }
-
-  T& operator()(std::int64_t i, std::int64_t j) const {
-    return tile(i / tile_side, j / tile_side)[i % tile_side * tile_side + j % tile_side];
-  }
-
-  /// Repeats the sums that gave the cell its cost, which is cheaper than keeping every cell's split.
-  [[nodiscard]] std::uint32_t split_of(std::uint32_t i, std::uint32_t j) const {
-    const auto sum = [&](std::uint32_t k) { return (*this)(i, k) + (*this)(k, j); };
-    return std::ranges::min(std::views::iota(i + 1, j), {}, sum);
-  }
-
-  void copy_to(T* c) const {
-    for_each_run([&](const T* cells, std::int64_t place, std::int64_t count) {
-      std::copy_n(cells, count, c + place);
-    });
-  }
-
- private:
-  using Limits = std::numeric_limits<T>;
-  static constexpr T nothing_yet = Limits::has_infinity ? Limits::infinity() : Limits::max();
-
-  /// Costs stay within half the range, so that no sum of two overflows. False if this one does not.
-  static bool add_weight(T& cell, T least) {
-    constexpr T most = Limits::max() / 2;
-    if constexpr (std::is_integral_v<T>) {
-      return !__builtin_add_overflow(cell, least, &cell) && -most <= cell && cell <= most;
-    } else {
-      const bool forbidden = cell == nothing_yet || least == nothing_yet;
-      cell += least;
-      return forbidden || std::abs(cell) <= most;
-    }
-  }
-
-  void require_weights(const T* w, std::int64_t place, std::int64_t count) const {
-    if constexpr (!std::is_integral_v<T>) {
-      const T* end = w + place + count;
-      const T* bad = std::find_if_not(w + place, end, [](T weight) { return weight >= Limits::lowest(); });
-      if (bad == end) return;
-      throw InputError("w(" + std::to_string((bad - w) / shape_.points) + ", " +
-                       std::to_string((bad - w) % shape_.points) + ") is " +
-                       (std::isnan(*bad) ? "NaN" : "-infinity"));
-    }
-  }
-
-  [[nodiscard]] T* tile(std::int64_t row, std::int64_t column) const {
-    return buffer_.as<T>().data + (column * (column + 1) / 2 + row) * tile_places;
-  }
-
-  /// Calls `f(cells, place, count)` for the cells of each row of each tile, with their place in a square
-  /// table.
-  template <class F>
-  void for_each_run(const F& f) const {
-    for (std::int64_t i = 0; i < shape_.points; ++i) {
-      for (std::int64_t j = i + 1; j < shape_.points;) {
-        const std::int64_t end = std::min(shape_.points, round_up(j + 1, tile_side));
-        f(&(*this)(i, j), i * shape_.points + j, end - j);
-        j = end;
-      }
-    }
-  }
-
-  /// False if a cost overflows.
-  bool fill_tile(const MinPlus<T>& min_plus, std::int64_t row, std::int64_t column) {
-    alignas(64) std::array<T, tile_places> least;
-    least.fill(nothing_yet);
-    for (std::int64_t between = row + 1; between < column; ++between) {
-      min_plus.relax_tile(least.data(), tile(row, between), tile(between, column));
-    }
-    T* cells = tile(row, column);
-    const T* left = tile(row, row);
-    const T* below = tile(column, column);
-    for (int i = shape_.extent(row) - 1; i >= 0; --i) {
-      T* least_row = least.data() + i * tile_side;
-      for (int k = tile_side - 1; k > i && row != column; --k) {
-        min_plus.relax_row(least_row, left[i * tile_side + k], cells + k * tile_side);
-      }
-      for (int j = row == column ? i + 1 : 0; j < shape_.extent(column); ++j) {
-        const bool is_one_item = (column - row) * tile_side + j - i == 1;
-        T& cell = cells[i * tile_side + j];
-        if (!add_weight(cell, is_one_item ? T{} : least_row[j])) return false;
-        min_plus.relax_row(least_row, cell, below + j * tile_side);
-      }
-    }
-    return true;
-  }
-
-  Shape shape_;
-  Buffer buffer_;
-};
-
-/// Of the mean diagonal.
-Work work_of(Shape shape, int value_bytes, Launch launch) {
-  constexpr double instructions_per_cell = 60;  // Mostly the wait for the cell to its left.
-  const auto tiles = static_cast<double>(shape.tiles);
-  const double products = tiles * (tiles - 1) * (tiles - 2) / 6;
-  const double cells = 0.5 * shape.points * shape.points;
-  const double product = on_cpu::min_plus_instructions(value_bytes, launch.register_bytes);
-  return {.rounds = tiles,
-          .blocks = std::min<double>(launch.threads, (tiles + 1) / 2),
-          .bytes = (2 * products * tile_places + 3 * cells) * value_bytes / tiles,
-          .instructions =
-              ((products + 1.5 * cells / tile_places) * product + cells * instructions_per_cell) / tiles,
-          .chain = 2.0 * (launch.threads - 1)};
+void refuse_overflow(ElementType type) {
+  throw LimitError(std::string("a cost overflows: it passes half the range of ") +
+                   (is_integer(type) ? "i" : "f") + std::to_string(8 * bytes_of(type)));
 }
 
-Launch plan(Shape shape, int value_bytes, const Profile& profile, const ChainOptions& options,
-            Explanation& explanation) {
-  require_host_memory(shape.bytes(value_bytes),
-                      "the table of " + std::to_string(shape.points - 1) + " items");
-  std::vector<Candidate<Launch>> candidates;
-  for (const int bytes : on_cpu::register_widths()) {
-    for (const int threads : thread_counts(profile)) {
-      const Launch launch{bytes, threads};
-      candidates.push_back(
-          {"wavefront bits=" + std::to_string(8 * bytes) + " threads=" + std::to_string(threads),
-           work_of(shape, value_bytes, launch), 0, [launch] { return launch; }});
-    }
-  }
-  explanation.features = {{"items", static_cast<double>(shape.points - 1)},
-                          {"diagonals of tiles", static_cast<double>(shape.tiles)}};
-  explanation.layout = "the upper triangle in tiles of " + std::to_string(tile_side) + ", held during a run";
-  explanation.bytes = static_cast<std::size_t>(shape.bytes(value_bytes));
-  return build_cheapest(profile, candidates, {.candidate = options.candidate}, explanation);
-}
-
-}  // namespace
 }  // namespace chain
 
 template <class T>
 struct RecurrencePlan<T>::State {
-  std::int64_t items;
-  Backend backend;
-  chain::Launch launch;
+  [[nodiscard]] Memory memory() const {
+    return solver.backend == Backend::cuda ? Memory::device : Memory::host;
+  }
+
+  std::int64_t items = 0;
+  chain::RecurrenceSolver<T> solver{};
   Explanation explanation;
+  chain::Spares spares;
 };
 
 template <class T>
-RecurrencePlan<T>::RecurrencePlan(std::int64_t items, const ChainOptions& options) {
-  const Profile profile = chain::profile_for(options.backend);
+RecurrencePlan<T>::RecurrencePlan(std::int64_t items, const ChainOptions& options)
+    : state_(std::make_unique<State>()) {
   if (items < 1) throw InputError("a recurrence needs at least one item, not " + std::to_string(items));
-  if (items > INT32_MAX)
+  if (items > INT32_MAX) {
     throw LimitError("a recurrence holds at most " + std::to_string(INT32_MAX) + " items");
-  state_ = std::make_unique<State>(State{items, profile.backend});
-  state_->launch = chain::plan(chain::Shape(items), sizeof(T), profile, options, state_->explanation);
+  }
+  chain::Offers<chain::RecurrenceSolver<T>> offers;
+  if (options.backend != Backend::cuda) chain::offer_on_cpu(items, offers);
+  if (chain::weighs_gpu(options, offers.priced())) {
+#ifdef WARPFIT_HAS_CUDA
+    chain::offer_on_gpu(items, offers);
+#endif
+  }
+  Explanation& explanation = state_->explanation;
+  state_->items = items;
+  state_->solver = offers.build_cheapest(options, explanation);
+  explanation.features = {{"items", static_cast<double>(items)}};
+  explanation.layout = state_->solver.layout;
+  explanation.bytes = state_->solver.scratch_bytes;
+  const chain::Spares::Loan first_table(state_->spares, explanation.bytes, state_->memory());
 }
 
 template <class T>
@@ -250,19 +64,22 @@ template <class T>
 RecurrencePlan<T>::~RecurrencePlan() = default;
 
 template <class T>
-T RecurrencePlan<T>::solve(Span<const T> w, Span<Split> order, Span<T> c, Stream /*stream*/) const {
-  const chain::Shape shape(items());
-  chain::require_array(w, shape.points * shape.points, "w");
+T RecurrencePlan<T>::solve(Span<const T> w, Span<Split> order, Span<T> c, Stream stream) const {
+  chain::require_array(w, (items() + 1) * (items() + 1), "w");
   if (order.size > 0) chain::require_array(order, items() - 1, "order");
   if (c.size > 0) chain::require_array(c, w.size, "c");
-  chain::Table<T> table(shape, w.data);
-  table.fill(state_->launch);
-  if (order.size > 0) {
-    chain::trace_order(items(), order.data,
-                       [&](std::uint32_t i, std::uint32_t j) { return table.split_of(i, j); });
-  }
-  if (c.size > 0) table.copy_to(c.data);
-  return table(0, items());
+  const Memory memory = state_->memory();
+  const chain::Spares::Loan scratch(state_->spares, state_->solver.scratch_bytes, memory);
+  const chain::Staged local_w(w, memory, state_->spares, stream);
+  const chain::Staged local_order(order, memory, state_->spares, stream);
+  const chain::Staged local_c(c, memory, state_->spares, stream);
+  local_w.fetch();
+  local_c.fetch();  // For the places that must not change.
+  const T cost =
+      state_->solver.solve({local_w.data(), local_order.data(), local_c.data(), scratch.data(), stream});
+  local_order.deliver();
+  local_c.deliver();
+  return cost;
 }
 
 template <class T>
@@ -272,7 +89,7 @@ std::int64_t RecurrencePlan<T>::items() const {
 
 template <class T>
 Backend RecurrencePlan<T>::backend() const {
-  return state_->backend;
+  return state_->solver.backend;
 }
 
 template <class T>

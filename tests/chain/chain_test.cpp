@@ -8,6 +8,7 @@
 
 #include "chain/reference.hpp"
 #include "primitives/registers.hpp"
+#include "spmv/support.hpp"
 #include "warpfit/error.hpp"
 
 namespace warpfit {
@@ -33,11 +34,12 @@ struct Batch {
 
   [[nodiscard]] std::pair<std::vector<ChainCost>, std::vector<Split>> solve(
       const std::string& candidate) const {
-    const ChainPlan plan(dimensions, offsets, {.candidate = candidate});
-    std::vector<ChainCost> costs(plan.chains(), 1);
-    std::vector<Split> orders(plan.splits());
-    plan.solve(costs, orders);
-    return {costs, orders};
+    const test::Resident resident(dimensions, arrays);
+    const ChainPlan plan(resident.span(), offsets, {backend, candidate});
+    const test::Resident costs(std::vector<ChainCost>(plan.chains(), 1), arrays);
+    const test::Resident orders(std::vector<Split>(plan.splits()), arrays);
+    plan.solve(costs.span(), orders.span());
+    return {costs.get(), orders.get()};
   }
 
   void expect_optimal(const std::string& candidate) const {
@@ -52,6 +54,8 @@ struct Batch {
 
   Numbers dimensions;
   Numbers offsets{0};
+  Backend backend = Backend::cpu;
+  Backend arrays = Backend::cpu;  ///< In whose memory they lie.
 };
 
 /// Ties, zeros, and each side of every change in the width of numbers.
@@ -188,12 +192,13 @@ TEST(Chain, BadInputIsRefusedWithItsCause) {
   refuses([] { order_chain(std::vector{4}); }, "at least two dimensions");
   refuses([] { order_chain(Numbers{}); }, "at least two dimensions");
   refuses([] { order_chain(std::vector{4.0, 2.0}); }, "must be integers");
-  refuses([&] { order_chain(on_device(d.data(), d.size())); }, "host memory");
   refuses([&] { return ChainPlan(d, Numbers{0, 3, 4}, {}); }, "chain 1: a chain needs");
   refuses([&] { return ChainPlan(d, Numbers{0, 5, 4}, {}); }, "offsets must rise");
   refuses([&] { ChainPlan(d).solve({}); }, "costs must have length 1");
   refuses([&] { ChainPlan(d).solve(costs, order); }, "orders must have length 2");
   refuses([&] { parenthesize(order); }, "order[0] is no split");
+  EXPECT_THROW(order_chain(on_device(d.data(), d.size())), Error);
+  if (has_gpu()) return;
   EXPECT_THROW(order_chain(d, {.backend = Backend::cuda}), DeviceError);
 }
 
@@ -201,6 +206,49 @@ TEST(Chain, ACostIsExactUpToTheLimitAndRefusedPastIt) {
   EXPECT_EQ(to_string(order_chain(Numbers(3, 1ULL << 41U)).cost), "10633823966279326983230456482242756608");
   EXPECT_THAT([] { order_chain(Numbers(3, 1ULL << 42U)); }, ThrowsMessage<LimitError>(HasSubstr("2^126")));
   EXPECT_EQ(order_chain(Numbers{UINT64_MAX, UINT64_MAX, 0, UINT64_MAX}).cost, 0);
+}
+
+class Batches : public test::OnEachTarget {};
+
+INSTANTIATE_TEST_SUITE_P(On, Batches, testing::Values(test::Target{Backend::cuda, "cubic"}),
+                         testing::PrintToStringParamName());
+
+TEST_P(Batches, AreOptimalWithArraysInEitherMemory) {
+  for (const std::size_t most_matrices : {9, 80}) {  // The second has chains that the CPU must take.
+    Batch batch = mixed_batch(20, most_matrices);
+    if (most_matrices > 9) batch.add({1, UINT64_MAX, 1, 1ULL << 63U, 2});
+    for (const Backend solver : {Backend::cpu, backend()}) {
+      for (const Backend arrays : {Backend::cpu, backend()}) {
+        batch.backend = solver;
+        batch.arrays = arrays;
+        batch.expect_optimal("");
+      }
+    }
+  }
+}
+
+TEST_P(Batches, BreakTiesAsTheCpusCubicMethodDoes) {
+  std::mt19937_64 random(4);
+  Batch batch;
+  for (int chain = 0; chain < 300; ++chain) batch.add(random_chain(random, 64, 1, 3));
+  batch.add(Numbers(65, 2));
+  const auto on_cpu = batch.solve("cubic bits=128 longest=64");
+  batch.backend = backend();
+  EXPECT_TRUE(batch.solve("cubic warps") == on_cpu);
+}
+
+TEST_P(Batches, GoToTheGpuOnlyIfTheyAreManyAndShort) {
+  Batch batch;
+  for (int chain = 0; chain < 20'000; ++chain) batch.add(Numbers(33, 5));
+  const test::Resident dimensions(batch.dimensions, backend());
+  const ChainPlan plan(dimensions.span(), batch.offsets, {});
+  std::vector<ChainCost> costs(plan.chains());
+  plan.solve(costs);
+  EXPECT_EQ(std::ranges::count(costs, 31 * 125), 20'000);
+  EXPECT_EQ(plan.backend(), backend());
+  EXPECT_EQ(ChainPlan(batch.dimensions, {backend()}).backend(), Backend::cpu);
+  EXPECT_EQ(ChainPlan(Numbers{4, 2, 5}).backend(), Backend::cpu);
+  EXPECT_EQ(ChainPlan(Numbers{4, 2, 5}, {backend()}).backend(), backend());
 }
 
 }  // namespace

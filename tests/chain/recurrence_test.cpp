@@ -2,11 +2,12 @@
 #include <omp.h>
 
 #include <cmath>
+#include <future>
 #include <limits>
 #include <random>
 
 #include "chain/reference.hpp"
-#include "primitives/registers.hpp"
+#include "spmv/support.hpp"
 #include "warpfit/chain.hpp"
 #include "warpfit/error.hpp"
 
@@ -31,13 +32,13 @@ std::vector<T> random_weights(std::size_t items, std::uint32_t values) {
 }
 
 template <class T>
-void expect_textbook(std::size_t items, const std::vector<T>& w, const std::string& candidate) {
-  SCOPED_TRACE(std::to_string(items) + " items, " + candidate);
+void expect_textbook(std::size_t items, const std::vector<T>& w, const ChainOptions& options) {
+  SCOPED_TRACE(std::to_string(items) + " items, " + options.candidate);
   const reference::Recurrence<T> serial{items, w};
   const std::vector<T> expected = serial.costs();
   std::vector<T> c(w.size());
   std::vector<Split> order(items - 1);
-  EXPECT_EQ(RecurrencePlan<T>(items, {.candidate = candidate}).solve(w, order, c), expected[items]);
+  EXPECT_EQ(RecurrencePlan<T>(items, options).solve(w, order, c), expected[items]);
   EXPECT_TRUE(c == expected);
   ASSERT_EQ(serial.cost(order), expected[items]);
   for (const auto [i, at, j] : order) {
@@ -48,74 +49,146 @@ void expect_textbook(std::size_t items, const std::vector<T>& w, const std::stri
   }
 }
 
-template <class T>
-class Recurrence : public testing::Test {};
+/// Calls `f` with a zero of each type.
+template <class F>
+void with_each_type(const F& f) {
+  f(float{});
+  f(double{});
+  f(std::int32_t{});
+  f(std::int64_t{});
+}
 
-using Types = testing::Types<float, double, std::int32_t, std::int64_t>;
-TYPED_TEST_SUITE(Recurrence, Types);
+class Recurrence : public test::OnEachTarget {
+ protected:
+  static ChainOptions options(const std::string& candidate = "") { return {backend(), candidate}; }
 
-TYPED_TEST(Recurrence, EveryCellIsTheTextbooksAroundEachEdgeOfATile) {
-  for (const int bytes : on_cpu::register_widths()) {
-    for (const std::size_t items : {1, 2, 3, 62, 63, 64, 65, 127, 128, 200}) {
-      for (const std::uint32_t values : {7, 30'000}) {
-        expect_textbook(items, random_weights<TypeParam>(items, values),
-                        "wavefront bits=" + std::to_string(8 * bytes));
+  /// Each width of register, or each kind of barrier.
+  static std::vector<std::string> candidates() {
+    const RecurrencePlan<float> plan(500, options());
+    std::vector<std::string> names;
+    for (const PricedCandidate& each : plan.explain().candidates) {
+      const std::string name = each.name.substr(0, each.name.find(' ', each.name.find('=')));
+      if (std::ranges::count(names, name) == 0) names.push_back(name);
+    }
+    return names;
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(On, Recurrence,
+                         testing::Values(test::Target{Backend::cpu, "wavefront"},
+                                         test::Target{Backend::cuda, "wavefront"}),
+                         testing::PrintToStringParamName());
+
+TEST_P(Recurrence, EveryCellIsTheTextbooksAroundEachEdgeOfATile) {
+  with_each_type([]<class T>(T) {
+    for (const std::string& candidate : candidates()) {
+      for (const std::size_t items : {1, 2, 3, 62, 63, 64, 65, 127, 128, 200}) {
+        for (const std::uint32_t values : {7, 30'000}) {
+          expect_textbook(items, random_weights<T>(items, values), options(candidate));
+        }
       }
+    }
+  });
+}
+
+TEST_P(Recurrence, SharedWorkGivesTheSameCellsAndOrder) {
+  const int before = omp_get_max_threads();
+  omp_set_num_threads(3);
+  const std::string shared = backend() == Backend::cpu ? "wavefront bits=128 threads=3" : "";
+  with_each_type([&]<class T>(T) { expect_textbook(330, random_weights<T>(330, 10), options(shared)); });
+  omp_set_num_threads(before);
+}
+
+TEST_P(Recurrence, EveryCandidateGivesALargeTableTheSameBits) {
+  const std::size_t items = backend() == Backend::cuda ? 1100 : 400;
+  with_each_type([&]<class T>(T) {
+    for (const T shift : {0, 1}) {  // The second leaves no weight negative.
+      std::vector<T> w = random_weights<T>(items, 3000);
+      for (T& weight : w) weight = weight < 3000 ? weight + shift : 0;
+      const auto solve = [&](const ChainOptions& chosen) {
+        std::pair found{w, std::vector<Split>(items - 1)};
+        RecurrencePlan<T>(items, chosen).solve(w, found.second, found.first);
+        return found;
+      };
+      const auto on_cpu = solve({.backend = Backend::cpu});
+      for (const std::string& candidate : candidates())
+        EXPECT_TRUE(solve(options(candidate)) == on_cpu) << candidate;
+    }
+  });
+}
+
+TEST_P(Recurrence, OverflowIsAnErrorInEitherDirection) {
+  with_each_type([]<class T>(T) {
+    constexpr T most = std::numeric_limits<T>::max();
+    const RecurrencePlan<T> plan(150, options());
+    for (const T weight : {most, most / 100, -most / 100, most / 400, std::numeric_limits<T>::lowest()}) {
+      EXPECT_THAT([&] { plan.solve(std::vector(151 * 151, weight)); },
+                  ThrowsMessage<LimitError>(HasSubstr("overflows")));
+    }
+    EXPECT_EQ(plan.solve(std::vector<T>(151 * 151, 1)), 299);
+    EXPECT_EQ(RecurrencePlan<T>(1, options()).solve(std::vector(4, most / 2)), most / 2);
+  });
+}
+
+TEST_P(Recurrence, MergesPilesInPlaceInEitherMemory) {
+  // Piles of 4, 1, 1 and 4: the merges cost 2, 6 and 10.
+  const std::vector<std::int32_t> before{0, 4, 5, 6, 10};
+  std::vector<std::int32_t> w(25);
+  for (int i = 0; i < 5; ++i) {
+    for (int j = i + 2; j < 5; ++j) w[i * 5 + j] = before[j] - before[i];
+  }
+  w[3 * 5 + 0] = 77;
+  for (const Backend solver : {Backend::cpu, backend()}) {
+    for (const Backend arrays : {Backend::cpu, backend()}) {
+      const test::Resident table(w, arrays);
+      const test::Resident order(std::vector<Split>(3), arrays);
+      EXPECT_EQ(RecurrencePlan<std::int32_t>(4, {solver}).solve(table.span(), order.span(), table.span()),
+                18);
+      EXPECT_EQ(parenthesize(order.get()), "(A1 ((A2 A3) A4))");
+      EXPECT_EQ(table.get()[0 * 5 + 3], 8);
+      EXPECT_EQ(table.get()[3 * 5 + 0], 77);
     }
   }
 }
 
-TYPED_TEST(Recurrence, ThreadsGiveTheSameCellsAndOrder) {
-  const int before = omp_get_max_threads();
-  omp_set_num_threads(3);
-  expect_textbook(330, random_weights<TypeParam>(330, 10), "wavefront bits=128 threads=3");
-  omp_set_num_threads(before);
-}
-
-TYPED_TEST(Recurrence, OverflowIsAnErrorInEitherDirection) {
-  constexpr TypeParam most = std::numeric_limits<TypeParam>::max();
-  const RecurrencePlan<TypeParam> plan(150);
-  for (const TypeParam weight : {most, most / 100, -most / 100, std::numeric_limits<TypeParam>::lowest()}) {
-    EXPECT_THAT([&] { plan.solve(std::vector(151 * 151, weight)); },
-                ThrowsMessage<LimitError>(HasSubstr("overflows")));
-  }
-  EXPECT_EQ(RecurrencePlan<TypeParam>(1).solve(std::vector(4, most / 2)), most / 2);
-}
-
-TEST(Recurrence, MergesPilesInPlace) {
-  // Piles of 4, 1, 1 and 4: the merges cost 2, 6 and 10.
-  const std::vector<std::int32_t> before{0, 4, 5, 6, 10};
-  std::vector<std::int32_t> table(25);
-  for (int i = 0; i < 5; ++i) {
-    for (int j = i + 2; j < 5; ++j) table[i * 5 + j] = before[j] - before[i];
-  }
-  std::vector<Split> order(3);
-  EXPECT_EQ(RecurrencePlan<std::int32_t>(4).solve(table, order, table), 18);
-  EXPECT_EQ(parenthesize(order), "(A1 ((A2 A3) A4))");
-  EXPECT_EQ(table[0 * 5 + 3], 8);
-}
-
-TEST(Recurrence, AnInfiniteWeightForbidsItsInterval) {
+TEST_P(Recurrence, AnInfiniteWeightForbidsItsInterval) {
   std::vector<float> w = random_weights<float>(140, 100);
   for (std::size_t place = 0; place < w.size(); place += 3) {
     if (place % 141 > place / 141 + 1) w[place] = INFINITY;
   }
-  expect_textbook(140, w, "");
+  expect_textbook(140, w, options());
   w[1] = INFINITY;
-  expect_textbook(140, w, "");
+  expect_textbook(140, w, options());
 }
 
-TEST(Recurrence, BadInputIsRefusedWithItsCause) {
-  const RecurrencePlan<double> plan(2);
-  std::vector<double> w(9);
-  w[5] = NAN;
+TEST_P(Recurrence, ThreadsMayShareAPlan) {
+  const RecurrencePlan<std::int32_t> plan(300, options());
+  const auto cost_with = [&](std::int32_t weight) { return plan.solve(std::vector(301 * 301, weight)); };
+  for (int round = 0; round < 3; ++round) {
+    auto other = std::async(std::launch::async, cost_with, 2);
+    EXPECT_EQ(cost_with(3), 3 * 599);
+    EXPECT_EQ(other.get(), 2 * 599);
+  }
+}
+
+TEST_P(Recurrence, BadInputIsRefusedWithItsCause) {
+  const RecurrencePlan<double> plan(99, options());
+  std::vector<double> w(100 * 100, 1e308);
+  w[1 * 100 + 2] = NAN;
   EXPECT_THAT([&] { plan.solve(w); }, ThrowsMessage<InputError>(HasSubstr("w(1, 2) is NaN")));
-  w[2] = -INFINITY;
-  EXPECT_THAT([&] { plan.solve(w); }, ThrowsMessage<InputError>(HasSubstr("w(0, 2) is -infinity")));
+  w[90] = -INFINITY;
+  EXPECT_THAT([&] { plan.solve(w); }, ThrowsMessage<InputError>(HasSubstr("w(0, 90) is -infinity")));
   w.pop_back();
-  EXPECT_THAT([&] { plan.solve(w); }, ThrowsMessage<InputError>(HasSubstr("w must have length 9")));
-  EXPECT_THROW(RecurrencePlan<double>{0}, InputError);
-  EXPECT_THROW(RecurrencePlan<double>{100'000'000}, LimitError);
+  EXPECT_THAT([&] { plan.solve(w); }, ThrowsMessage<InputError>(HasSubstr("w must have length 10000")));
+  EXPECT_THROW(RecurrencePlan<double>(0, options()), InputError);
+  EXPECT_THROW(RecurrencePlan<double>(100'000'000, options()), LimitError);
+  EXPECT_THROW(RecurrencePlan<double>(INT32_MAX, options()), LimitError);
+}
+
+TEST(Recurrences, SmallOnesStayOnTheCpuAndLargeOnesTakeAnyGpu) {
+  EXPECT_EQ(RecurrencePlan<float>(10).backend(), Backend::cpu);
+  EXPECT_EQ(RecurrencePlan<float>(4000).backend(), has_gpu() ? Backend::cuda : Backend::cpu);
+  if (has_gpu()) return;
   EXPECT_THROW(RecurrencePlan<double>(2, {.backend = Backend::cuda}), DeviceError);
 }
 

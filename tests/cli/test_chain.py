@@ -3,6 +3,7 @@ import functools
 import gzip
 import json
 import lzma
+import os
 import random
 from pathlib import Path
 
@@ -135,10 +136,22 @@ def test_other_refusals(warpfit):
     Path("empty.txt").write_text("\n")
     assert "there is no chain" in refusal(warpfit, "empty.txt")
     assert "absent.txt" in refusal(warpfit, "absent.txt")
-    assert "no GPU back end" in refusal(warpfit, 4, 2, 5, "--device", "cuda")
     assert "required" in refusal(warpfit, status=2)
     assert ".csv or .txt" in refusal(warpfit, 4, 2, 5, "-o", "orders.npy", status=2)
     assert "would replace" in refusal(warpfit, "x.txt", "-o", "x.txt", status=2)
+
+
+def test_cuda_needs_a_gpu(warpfit):
+    hidden = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
+    done = warpfit.run("chain", 4, 2, 5, "--device", "cuda", status=1, env=hidden)
+    assert b"a GPU was asked for" in done.stderr
+
+
+def test_cuda_gives_the_same_order(warpfit):
+    if b"no GPU" in warpfit.run("spmv", "a.mtx").stdout:
+        pytest.skip("no GPU")
+    assert result(warpfit, 40, 2, 50, 3, 60, "--device", "cuda") == RESULT
+    assert summary(warpfit, 40, 2, 50, 3, 60, "--device", "cuda")["device"]["backend"] == "cuda"
 
 
 def test_explain_lists_both_methods(warpfit):

@@ -12,6 +12,9 @@ target_link_libraries(
   PUBLIC warpfit CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
   PRIVATE warpfit_files)
 
+add_executable(bench_bfs bfs/graphs.cpp bfs/main.cpp bfs/validate.cpp)
+target_link_libraries(bench_bfs PRIVATE warpfit_bench warpfit_files)
+
 add_executable(bench_chain chain.cpp)
 target_link_libraries(bench_chain PRIVATE warpfit)
 

@@ -12,7 +12,7 @@ struct Policy {
 
   uint32_t meeting_cost = 250;    ///< Of blocks that meet between two levels.
   uint32_t sharing_cost = 1500;   ///< Of spilling all queues and sharing them out again.
-  uint32_t edges_per_block = 64;  ///< Fewer would not repay one more block at each meeting.
+  uint32_t edges_per_block = 32;  ///< Fewer would not repay one more block at each meeting.
   uint32_t least_blocks = 16;
   float probes_per_edge = 2;
   float pull_fixed = 1000;

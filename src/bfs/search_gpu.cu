@@ -29,55 +29,67 @@ Buffer narrow_offsets(Stream stream, const Graph& graph, const Neighbours& neigh
   return buffer;
 }
 
-/// The depth is unknown until a search has run. Hubs make a small world, and without them it guesses a mesh
+/// What a search is likely to meet, which is unknown until one has run.
+struct Guess {
+  double depth;
+  double edges;  ///< That it looks at.
+};
+
+/// Hubs make a small world, where pulling passes most edges by. Without them the graph is taken for a mesh,
 /// with as many dimensions as the degree suggests.
-double likely_depth(const Graph& graph) {
+Guess guess_search(const Graph& graph) {
   const double vertices = std::max<double>(2, graph.enterable);
-  const double degree = std::max(2.0, graph.out.count() / vertices);
-  const double small_world = 3 + 1.5 * std::log(vertices) / std::log(degree);
-  if (graph.most_edges > 30 * degree) return small_world;
-  return std::max(small_world, std::pow(vertices, degree < 8 ? 1 / 2.0 : 1 / 3.0));
+  const auto edges = static_cast<double>(graph.out.count());
+  const double degree = std::max(2.0, edges / vertices);
+  const double small_world = 3 + std::log(vertices) / std::log(degree);
+  if (graph.most_edges > 30 * degree) return {small_world, std::min(edges, 3 * vertices)};
+  return {std::max(small_world, std::pow(vertices, degree < 8 ? 1 / 2.0 : 1 / 3.0)), edges};
 }
 
 /// Of the mean level.
-Work work_of(const Graph& graph, Way way) {
-  const double depth = likely_depth(graph);
-  const double edges = graph.out.count() / depth;
+Work work_of(const Graph& graph, Guess guess, Way way) {
+  constexpr double instructions_per_level = 60;  // Of every warp, whether it has an edge or not.
+  constexpr double loads_per_push = 6;
+  constexpr double loads_to_share = 12;
+  constexpr double loads_behind_meeting = 3;
+  const double edges = guess.edges / guess.depth;
   const double blocks = way.team.blocks;
   const int warps = way.team.threads / warp_size;
-  const double steps = std::max(1.0, edges / blocks / way.team.threads / 2);
-  constexpr double instructions_per_level = 100;  // Of every warp, whether it has an edge or not.
-  return {.rounds = depth,
+  const double pushes = std::max(1.0, edges / blocks / way.team.threads / most_at_once);
+  const double sharing = !way.keeps ? loads_to_share : blocks > 1 ? -loads_behind_meeting : 0;
+  return {.rounds = guess.depth,
           .barrier = way.team.barrier,
           .open_ended = true,
           .blocks = blocks,
           .warps_per_block = warps,
           .registers = 64,
-          .bytes = 4 * edges + 8 * graph.vertices / depth,
+          .bytes = 4 * edges + 8 * graph.vertices / guess.depth,
           .gathers = 2 * edges,
           .gathered_bytes = 8.0 * graph.vertices,
           .instructions = instructions_per_level * warps * blocks + 6 * edges,
-          .chain = 5 * steps + (way.keeps ? 0 : 8)};
+          .chain = loads_per_push * pushes + sharing};
 }
 
 Way choose_way(const Graph& graph, const BfsOptions& options, Explanation& explanation) {
   const Profile profile = gpu_profile();
+  const Guess guess = guess_search(graph);
   std::vector<Candidate<Way>> candidates;
-  for (const int threads : {256, 512, 1024}) {
+  for (const int threads : {512, 1024}) {
     const int shared_bytes = Step<true>::shared_bytes(threads);
     if (shared_bytes >= profile.shared_bytes_per_block) continue;
     for (const Team& team :
          Rounds<Step<true>>::teams(profile, threads, shared_bytes, profile.multiprocessors)) {
       for (const bool keeps : {true, false}) {
-        if (keeps && team.barrier == Barrier::launch) continue;
+        // Blocks that keep their frontiers meet in their own way, so a cluster would only be a small grid.
+        if (keeps && team.barrier != Barrier::grid && team.barrier != Barrier::block) continue;
         const Way way{team, keeps};
-        candidates.push_back(
-            {(keeps ? "keep " : "share ") + team.name(), work_of(graph, way), 0, [way] { return way; }});
+        candidates.push_back({(keeps ? "keep " : "share ") + team.name(), work_of(graph, guess, way), 0,
+                              [way] { return way; }});
       }
     }
   }
   graph.describe(explanation);
-  explanation.features.push_back({"likely depth", std::round(likely_depth(graph))});
+  explanation.features.push_back({"likely depth", std::round(guess.depth)});
   return build_cheapest(profile, candidates, {0, options.candidate}, explanation);
 }
 

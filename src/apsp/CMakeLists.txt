@@ -5,3 +5,4 @@ target_sources(warpfit PRIVATE candidates.cpp)
 # Elimination.
 
 # Cubic methods.
+add_subdirectory(dense)

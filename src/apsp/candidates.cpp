@@ -10,6 +10,7 @@ Candidates offered(const Problem& problem) {
     // Elimination.
 
     // Cubic methods.
+    on_cpu::offer_dense(problem, candidates);
 
     return candidates;
   }
@@ -19,6 +20,7 @@ Candidates offered(const Problem& problem) {
   // Elimination.
 
   // Cubic methods.
+  on_gpu::offer_dense(problem, candidates);
 
 #endif
   return candidates;

@@ -10,11 +10,7 @@ namespace warpfit::chain {
 
 bool weighs_gpu(const ChainOptions& options, const std::vector<PricedCandidate>& on_cpu) {
   constexpr double quickest_answer_us = 20;  // A launch, a copy and a wait.
-  if (options.backend == Backend::cpu) return false;
-  if (options.backend == Backend::cuda) {
-    if (!has_gpu()) throw DeviceError("a GPU was asked for, but " + why_no_gpu());
-    return true;
-  }
+  if (options.backend != Backend::automatic) return resolve(options.backend) == Backend::cuda;
   const bool is_quick = std::ranges::any_of(on_cpu, [&](const PricedCandidate& each) {
     return each.name.starts_with(options.candidate) && each.prediction.middle_us() < quickest_answer_us;
   });

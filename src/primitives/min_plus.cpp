@@ -35,7 +35,7 @@ struct RelaxTile {
   }
 
   /// Across a block. AVX-512 has 32 registers, and the others 16.
-  static constexpr int packs(int bytes) { return bytes == 64 ? 4 : 2; }
+  static constexpr int packs(int bytes) { return bytes == 64 && sizeof(T) > 2 ? 4 : 2; }
 
   template <int bytes>
   [[gnu::always_inline]] static void run(T* c, const T* a, const T* b) {
@@ -67,6 +67,7 @@ MinPlus<T>::MinPlus(int register_bytes)
     : relax_tile(ForRegisters<RelaxTile<T>, T*, const T*, const T*>::of(register_bytes)),
       relax_row(ForRegisters<RelaxRow<T>, T*, T, const T*>::of(register_bytes)) {}
 
+template struct MinPlus<std::uint16_t>;
 template struct MinPlus<float>;
 template struct MinPlus<double>;
 template struct MinPlus<std::int32_t>;

@@ -129,7 +129,7 @@ struct MinPlusTile {
 
   /// least(i, j) = min(least(i, j), a(k, i) + b(k, j) for each k in `slabs` slabs). The whole block calls it,
   /// and may use `shared` otherwise as soon as it returns.
-  template <class Form, int unrolled = 4>
+  template <class Form, int unrolled = quads == 1 ? 8 : 4>
   __device__ void relax(Panel<Word> a, Panel<Word> b, int slabs, Shared& shared) {
     const auto fetch = [&](int slab, int stage) {
       if (slab < slabs) {
@@ -146,8 +146,12 @@ struct MinPlusTile {
       __pipeline_wait_prior(stages - 2);
       __syncthreads();
       fetch(slab + stages - 1, spare);
+      const Quad<Word>* mine_of_a = shared.a[stage][0] + thread_row();
+      const Quad<Word>* mine_of_b = shared.b[stage][0] + thread_column();
 #pragma unroll unrolled
-      for (int k = 0; k < slab_depth; k += 2) relax_pair<Form>(shared.a[stage] + k, shared.b[stage] + k);
+      for (int k = 0; k < slab_depth; k += 2, mine_of_a += side / 2, mine_of_b += side / 2) {
+        relax_pair<Form>(mine_of_a, mine_of_b);
+      }
       spare = stage;
       stage = stage == stages - 1 ? 0 : stage + 1;
     }
@@ -158,13 +162,13 @@ struct MinPlusTile {
 
  private:
   template <class Form>
-  __device__ void relax_pair(const Quad<Word> (*a_rows)[side / 4], const Quad<Word> (*b_rows)[side / 4]) {
+  __device__ void relax_pair(const Quad<Word>* mine_of_a, const Quad<Word>* mine_of_b) {
     Quad<Word> a[2][quads];
     Quad<Word> b[2][quads];
 #pragma unroll
     for (int n = 0; n < 2 * quads; ++n) {
-      a[n / quads][n % quads] = a_rows[n / quads][n % quads * 16 + thread_row()];
-      b[n / quads][n % quads] = b_rows[n / quads][n % quads * 16 + thread_column()];
+      a[n / quads][n % quads] = mine_of_a[16 * n];
+      b[n / quads][n % quads] = mine_of_b[16 * n];
     }
     each([&](Word& word, int i, int j) {
       word = Form::relax(

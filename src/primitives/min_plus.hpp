@@ -14,7 +14,7 @@ inline constexpr int tile_side = 64;
 /// A tile is contiguous and row-major.
 inline constexpr int tile_places = tile_side * tile_side;
 
-/// T is float, double, std::int32_t or std::int64_t.
+/// T is float, double, std::uint16_t, std::int32_t or std::int64_t.
 template <class T>
 struct MinPlus {
   /// `register_bytes` is one of `register_widths`.

@@ -16,7 +16,7 @@ struct Register {
 inline std::vector<int> register_widths() {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) return {64, 32, 16};
+    if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw")) return {64, 32, 16};
     return {32, 16};
   }
 #endif
@@ -50,7 +50,7 @@ class ForRegisters {
     Kernel::template run<32>(arguments...);
   }
 
-  [[gnu::target("avx512f,avx512dq,fma")]] static void avx512(Arguments... arguments) {
+  [[gnu::target("avx512f,avx512dq,avx512bw,fma")]] static void avx512(Arguments... arguments) {
     Kernel::template run<64>(arguments...);
   }
 #endif

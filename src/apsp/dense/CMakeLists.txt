@@ -1,0 +1,2 @@
+target_sources(warpfit PRIVATE cubic.cpp)
+warpfit_both_sides(close.cpp offer.cpp)

@@ -1,6 +1,8 @@
 target_sources(warpfit PRIVATE candidates.cpp)
 
 # Searches from each source.
+add_subdirectory(bits)
+add_subdirectory(relax)
 
 # Elimination.
 

@@ -6,6 +6,8 @@ Candidates offered(const Problem& problem) {
   Candidates candidates;
   if (problem.profile.backend == Backend::cpu) {
     // Searches from each source.
+    on_cpu::offer_relax(problem, candidates);
+    on_cpu::offer_bits(problem, candidates);
 
     // Elimination.
 
@@ -16,6 +18,8 @@ Candidates offered(const Problem& problem) {
   }
 #ifdef WARPFIT_HAS_CUDA
   // Searches from each source.
+  on_gpu::offer_relax(problem, candidates);
+  on_gpu::offer_bits(problem, candidates);
 
   // Elimination.
 

@@ -1,0 +1,44 @@
+// Relaxation on the GPU. A team of threads runs one search: a block, or for few sources several blocks.
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "apsp/method.hpp"
+#include "primitives/rounds.cuh"
+
+namespace warpfit::on_gpu {
+
+/// How a team chooses what to expand.
+struct Pace {
+  std::uint32_t width;  ///< So many vertices cost a round no more than one does, so they all go.
+  int least_taken;      ///< Of each 32 that wait, when more do.
+  int per_warp;         ///< The vertices whose arcs fill a warp.
+  bool peeks;           ///< Most offers fail, so a load should go before the atomic.
+  bool has_hubs;
+};
+
+/// Longer lists of arcs are shared among the warps of a block.
+inline constexpr int hub_degree = 256;
+
+/// A block for each search.
+struct BlockTeams {
+  int blocks;
+  int threads;
+  std::uint32_t shared_keys;  ///< The first vertices keep their keys in shared memory.
+  double pairs_per_row;       ///< Expected.
+};
+
+/// What a block needs for each vertex in global memory, besides its key.
+inline int list_bytes(const apsp::Problem& problem) { return std::isfinite(problem.limit) ? 12 : 8; }
+
+/// What a block of so many threads needs besides its keys.
+int shared_bytes_before_keys(int threads);
+
+apsp::Method build_relax(const apsp::Problem& problem, Pace pace, BlockTeams teams);
+
+/// Teams of several blocks, which take the sources in turn.
+std::vector<Team> wide_teams(const apsp::Problem& problem);
+apsp::Method build_relax(const apsp::Problem& problem, Pace pace, Team team);
+
+}  // namespace warpfit::on_gpu

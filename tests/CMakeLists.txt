@@ -15,6 +15,7 @@ endfunction()
 
 add_subdirectory(core)
 add_subdirectory(spmv)
+add_subdirectory(apsp)
 add_subdirectory(bfs)
 add_subdirectory(chain)
 add_subdirectory(dense)

@@ -112,7 +112,8 @@ struct Route {
 using Progress = std::function<void(std::int64_t rows)>;
 
 /// A snapshot of a graph, with the method that is cheapest for its sources. Calls from several threads take
-/// turns, and each returns when its result is complete.
+/// turns, and each returns when its result is complete. A callback may ask its plan for routes, but for no
+/// rows.
 class ApspPlan {
  public:
   /// Validates and copies the graph. Throws NegativeCycleError if the sources reach such a cycle.

@@ -1,4 +1,6 @@
-target_sources(warpfit PRIVATE candidates.cpp)
+target_sources(warpfit PRIVATE candidates.cpp features.cpp graph.cpp lists.cpp plan.cpp potentials.cpp reduce.cpp
+                               routes.cpp solver.cpp stream_pairs.cpp stream_rows.cpp)
+warpfit_both_sides(finish.cpp load.cpp matrix.cpp trace.cpp)
 
 # Searches from each source.
 add_subdirectory(bits)

@@ -77,8 +77,12 @@ class Graph : public Features {
   /// Queues the writing of that form, for any graph, with `pitch` elements from one row to the next.
   void write_matrix(void* to, std::int64_t pitch, Stream stream) const;
 
+  /// With each arc turned round. It shares this graph's arrays, which must not be a directed `matrix`.
+  [[nodiscard]] Graph reversed() const;
+
  private:
   std::shared_ptr<Store> store_;
+  bool reversed_ = false;
 };
 
 struct Problem {
@@ -94,6 +98,7 @@ struct Problem {
 
   std::size_t budget_bytes = 0;  ///< For a method's scratch. A method that cannot keep to it declines.
   std::string candidate;         ///< As in the options: one that it rules out may skip a costly look.
+  std::int64_t runs = 1;         ///< As in the options.
 };
 
 /// Where rows go, in the back end's memory. It can be passed to a kernel.

@@ -92,6 +92,8 @@ int current_device() {
   return device;
 }
 
+void set_device(int device) { check(cudaSetDevice(device)); }
+
 const Attributes& attributes() {
   return once_per_device([] {
     cudaDeviceProp card{};
@@ -134,6 +136,32 @@ void* allocate(std::size_t bytes, Stream stream) {
 void release(void* data) noexcept { cudaFree(data); }
 
 void release(void* data, Stream stream) noexcept { cudaFreeAsync(data, stream); }
+
+void* allocate_pinned(std::size_t bytes) {
+  void* data = nullptr;
+  check(cudaMallocHost(&data, bytes));
+  return data;
+}
+
+void release_pinned(void* data) noexcept { cudaFreeHost(data); }
+
+std::size_t free_bytes() {
+  std::size_t available = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&available, &total));
+  return available;
+}
+
+Stream make_stream() {
+  Stream stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  return stream;
+}
+
+void release_stream(Stream stream) noexcept {
+  cudaStreamSynchronize(stream);
+  cudaStreamDestroy(stream);
+}
 
 void queue_copy(void* to, const void* from, std::size_t bytes, Stream stream) {
   if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));

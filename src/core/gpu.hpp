@@ -72,6 +72,7 @@ int resident_blocks(const void* function, int threads, int shared_bytes);
 void require_device(int device);
 
 int current_device();
+void set_device(int device);
 const Attributes& attributes();
 Queue queue_of(Stream stream);
 
@@ -79,6 +80,16 @@ void* allocate(std::size_t bytes);
 void* allocate(std::size_t bytes, Stream stream);
 void release(void* data) noexcept;
 void release(void* data, Stream stream) noexcept;
+
+/// Host memory that a GPU copies to at full speed, while the host goes on.
+void* allocate_pinned(std::size_t bytes);
+void release_pinned(void* data) noexcept;
+
+std::size_t free_bytes();
+
+/// A stream that waits for no other. Releasing it waits for its work.
+Stream make_stream();
+void release_stream(Stream stream) noexcept;
 
 void queue_copy(void* to, const void* from, std::size_t bytes, Stream stream);
 void queue_fill(void* to, int byte, std::size_t bytes, Stream stream);

@@ -15,6 +15,7 @@ namespace {
 }  // namespace
 
 int current_device() { refuse(); }
+void set_device(int) { refuse(); }
 const Attributes& attributes() { refuse(); }
 void require_device(int) { refuse(); }
 Queue queue_of(Stream) { refuse(); }
@@ -22,6 +23,11 @@ void* allocate(std::size_t) { refuse(); }
 void* allocate(std::size_t, Stream) { refuse(); }
 void release(void*) noexcept {}
 void release(void*, Stream) noexcept {}
+void* allocate_pinned(std::size_t) { refuse(); }
+void release_pinned(void*) noexcept {}
+std::size_t free_bytes() { refuse(); }
+Stream make_stream() { refuse(); }
+void release_stream(Stream) noexcept {}
 void queue_copy(void*, const void*, std::size_t, Stream) { refuse(); }
 void queue_fill(void*, int, std::size_t, Stream) { refuse(); }
 void wait(Stream) { refuse(); }

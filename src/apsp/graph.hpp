@@ -1,0 +1,32 @@
+#pragma once
+
+#include "apsp/lists.hpp"
+#include "apsp/method.hpp"
+
+namespace warpfit::apsp {
+
+/// Where a graph keeps what its methods read.
+struct Home {
+  Memory memory = Memory::host;
+  Stream stream = nullptr;
+};
+
+/// `in` is ignored if the graph is symmetric.
+Graph graph_of_lists(const Features& features, Home home, Lists out, Lists in);
+
+Graph graph_of_matrix(const Features& features, Home home, Buffer matrix);
+
+/// Between the host's memory and the home's. Unlike `copy_bytes`, it does not start CUDA for the CPU.
+void copy_between(Home home, void* to, const void* from, std::size_t bytes);
+
+Buffer copy_in(Home home, const void* data, std::size_t bytes);
+
+/// Takes a buffer in the home's memory.
+Buffer on_host(Home home, Buffer buffer);
+
+template <class T>
+Buffer copy_in(Home home, const std::vector<T>& values) {
+  return copy_in(home, values.data(), values.size() * sizeof(T));
+}
+
+}  // namespace warpfit::apsp

@@ -1,0 +1,165 @@
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+#include "apsp/delivery.hpp"
+#include "apsp/routes.hpp"
+#include "core/element.hpp"
+#include "core/gpu.hpp"
+#include "core/host_memory.hpp"
+#include "core/side.hpp"
+
+namespace warpfit {
+namespace {
+
+using std::to_string;
+
+Memory memory_for(Backend wanted) { return resolve(wanted) == Backend::cuda ? Memory::device : Memory::host; }
+
+double free_bytes(Memory memory) {
+  return static_cast<double>(memory == Memory::device ? gpu::free_bytes() : host_memory_bytes());
+}
+
+double answer_bytes(const apsp::Reduced& reduced) {
+  return static_cast<double>(reduced.rows()) * static_cast<double>(reduced.columns()) *
+         bytes_of(reduced.answer);
+}
+
+/// The answer may be yet to come, so the default leaves room for one that fits.
+ApspOptions with_budget(ApspOptions options, const apsp::Reduced& reduced) {
+  options.sources = options.targets = std::nullopt;
+  if (options.budget_bytes > 0) return options;
+  const double free = free_bytes(reduced.home.memory);
+  const double left = answer_bytes(reduced) < free ? free - answer_bytes(reduced) : free;
+  options.budget_bytes = static_cast<std::size_t>(std::max(left / 2, free / 16));
+  return options;
+}
+
+}  // namespace
+
+struct ApspPlan::State {
+  State(apsp::Reduced&& question, const ApspOptions& options)
+      : solver(std::move(question), options), device(on_gpu() ? gpu::current_device() : 0) {}
+
+  [[nodiscard]] const apsp::Reduced& reduced() const { return solver.reduced(); }
+  [[nodiscard]] bool on_gpu() const { return reduced().home.memory == Memory::device; }
+
+  /// Starts a call whose results go to `memory`.
+  [[nodiscard]] std::unique_lock<std::mutex> enter(Memory memory) {
+    if (on_gpu()) {
+      gpu::require_device(device);
+    } else if (memory == Memory::device) {
+      throw InputError("the result is wanted in device memory, but the plan runs on the CPU");
+    }
+    return std::unique_lock(mutex);
+  }
+
+  void check_result(const std::string& name, const void* data, std::size_t size, Memory memory) const {
+    const auto rows = static_cast<std::size_t>(reduced().rows());
+    const auto columns = static_cast<std::size_t>(reduced().columns());
+    if (size != rows * columns) {
+      throw InputError("the " + name + " have " + to_string(size) + " elements, but there are " +
+                       to_string(rows) + " sources and " + to_string(columns) + " targets");
+    }
+    if (size > 0 && data == nullptr) throw InputError("the " + name + " are null");
+    if (size > 0 && memory == Memory::device && !gpu::can_read(data)) {
+      throw InputError("the " + name + " are marked as device memory, but are not on this GPU");
+    }
+  }
+
+  apsp::Solver solver;
+  int device;
+  std::mutex mutex;
+};
+
+ApspPlan::ApspPlan(const GraphView& graph, const ApspOptions& options) {
+  apsp::Reduced reduced = apsp::reduce(graph, options, memory_for(options.backend));
+  const ApspOptions settled = with_budget(options, reduced);
+  state_ = std::make_unique<State>(std::move(reduced), settled);
+}
+
+ApspPlan::ApspPlan(ApspPlan&&) noexcept = default;
+ApspPlan& ApspPlan::operator=(ApspPlan&&) noexcept = default;
+ApspPlan::~ApspPlan() = default;
+
+void ApspPlan::distances(Distances answer, Span<std::uint32_t> predecessors) const {
+  const auto turn = state_->enter(answer.memory);
+  if (answer.type != type()) throw InputError("the distances are not of the plan's type");
+  state_->check_result("distances", answer.data, answer.size, answer.memory);
+  const bool traces = predecessors.size > 0;
+  const int bytes = bytes_of(type());
+  auto* first = static_cast<char*>(answer.data);
+  if (traces) {
+    state_->check_result("predecessors", predecessors.data, predecessors.size, predecessors.memory);
+    if (predecessors.memory != answer.memory)
+      throw InputError("the distances and the predecessors are in different memories");
+    const std::less<const void*> before;
+    if (before(first, predecessors.data + answer.size) &&
+        before(predecessors.data, first + answer.size * bytes)) {
+      throw InputError("the distances and the predecessors overlap");
+    }
+  }
+  if (answer.memory == state_->reduced().home.memory) {
+    return state_->solver.write({0, rows(), answer.data, traces ? predecessors.data : nullptr});
+  }
+  apsp::stream_rows(state_->solver, {Memory::host, traces}, [&](const RowBlock& block) {
+    const std::int64_t done = block.first_row * columns();
+    on_cpu::copy(nullptr, first + done * bytes, block.distances.data, block.distances.size * bytes);
+    if (traces)
+      on_cpu::copy(nullptr, predecessors.data + done, block.predecessors.data, block.predecessors.size * 4);
+  });
+}
+
+Buffer ApspPlan::distances(Memory memory) const {
+  static_cast<void>(state_->enter(memory));
+  const double bytes = answer_bytes(state_->reduced());
+  if (const double free = free_bytes(memory); bytes > free) {
+    throw LimitError("the " + to_string(rows()) + " x " + to_string(columns()) + " distances need " +
+                     format_bytes(bytes) + ", and " +
+                     (memory == Memory::device ? "the GPU has " : "this machine has ") + format_bytes(free) +
+                     "; take them in blocks");
+  }
+  Distances answer;
+  answer.size = rows() * columns();
+  answer.memory = memory;
+  answer.type = type();
+  Buffer buffer(answer.size * bytes_of(type()), memory);
+  answer.data = buffer.as<char>().data;
+  distances(answer);
+  return buffer;
+}
+
+void ApspPlan::for_each_block(const std::function<void(const RowBlock&)>& take,
+                              const Streaming& streaming) const {
+  const auto turn = state_->enter(streaming.memory);
+  apsp::stream_rows(state_->solver, streaming, take);
+}
+
+void ApspPlan::for_each_pair_block(const std::function<void(const PairBlock&)>& take) const {
+  const auto turn = state_->enter(Memory::host);
+  apsp::stream_pairs(state_->solver, take);
+}
+
+std::vector<Centrality> ApspPlan::centralities(const Progress& progress) const {
+  const apsp::Home home = state_->reduced().home;
+  std::vector<Centrality> result(rows());
+  const auto reduce = [&](const RowBlock& block) {
+    WARPFIT_IN(home.memory, reduce_rows)(home.stream, state_->solver.frame(block.first_row, block.rows),
+                                         {block.distances.data, type()}, &result[block.first_row]);
+    if (progress) progress(block.first_row + block.rows);
+  };
+  for_each_block(reduce, {home.memory});
+  return result;
+}
+
+Route ApspPlan::route(std::int64_t from, std::int64_t to) const {
+  return apsp::find_route(state_->reduced(), from, to);
+}
+
+std::int64_t ApspPlan::rows() const { return state_->reduced().rows(); }
+std::int64_t ApspPlan::columns() const { return state_->reduced().columns(); }
+ElementType ApspPlan::type() const { return state_->reduced().answer; }
+Backend ApspPlan::backend() const { return state_->on_gpu() ? Backend::cuda : Backend::cpu; }
+const Explanation& ApspPlan::explain() const { return state_->solver.explanation(); }
+
+}  // namespace warpfit

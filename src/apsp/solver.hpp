@@ -1,0 +1,81 @@
+// Plans a reduced question, and turns its method's rows into the caller's.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "apsp/reduce.hpp"
+#include "apsp/sides.hpp"
+
+namespace warpfit::apsp {
+
+/// Memory that is kept from one run to the next, and only grows.
+class Scratch {
+ public:
+  void* take(std::size_t bytes, Memory memory);
+
+ private:
+  Buffer buffer_;
+};
+
+/// Consecutive rows of the answer, in the back end's memory.
+struct Request {
+  std::int64_t first = 0;  ///< A run starts at 0.
+  std::int64_t count = 0;
+  void* distances = nullptr;
+  std::uint32_t* predecessors = nullptr;  ///< Null if they are not wanted.
+};
+
+class Solver {
+ public:
+  /// `budget_bytes` must be set in the options.
+  Solver(Reduced reduced, const ApspOptions& options, bool may_transpose = true);
+  Solver(const Solver&) = delete;
+
+  /// Returns when the rows are complete.
+  void write(const Request& request);
+
+  /// The rows for each call of `write`, if the caller holds so many bytes for each entry of them.
+  [[nodiscard]] std::int64_t block_rows(int held_bytes, bool predecessors) const;
+
+  /// Whether `reach` can be used.
+  [[nodiscard]] bool reaches() const {
+    return method_ && method_->reach && reduced_.working_limit() < infinity<double>;
+  }
+  [[nodiscard]] Reached reach(std::int64_t first, std::int64_t count) const;
+
+  [[nodiscard]] Frame frame(std::int64_t first, std::int64_t count) const;
+  [[nodiscard]] const Reduced& reduced() const { return reduced_; }
+  [[nodiscard]] const Explanation& explanation() const { return explanation_; }
+  [[nodiscard]] std::int64_t batch() const { return method_ ? method_->batch : 1; }
+
+  /// The share of the budget that is for blocks.
+  [[nodiscard]] std::size_t block_budget() const { return options_.budget_bytes / 4; }
+
+ private:
+  [[nodiscard]] bool is_worth_transposing() const;
+  [[nodiscard]] bool same_shape() const { return !reduced_.targets && reduced_.copied.empty(); }
+  [[nodiscard]] bool traces(bool predecessors) const { return predecessors || !reduced_.own_weights.empty(); }
+  [[nodiscard]] ElementType block_type() const;
+  [[nodiscard]] bool writes_in_place() const { return same_shape() && block_type() == reduced_.answer; }
+  [[nodiscard]] std::int64_t scratch_bytes_per_row(bool predecessors) const;
+  [[nodiscard]] Block block(std::int64_t first, std::int64_t count) const;
+
+  Method plan(Explanation& explanation) const;
+  void write_block(const Method& method, const Request& request);
+  void write_transposed(Solver& other, const Request& request);
+  const std::uint32_t* trace(const Block& block);
+
+  Reduced reduced_;
+  ApspOptions options_;
+  Explanation explanation_;
+  std::optional<Method> method_;
+  std::unique_ptr<Solver> transposed_;  ///< If set, `method_` is planned only once predecessors are wanted.
+
+  // In the back end's memory.
+  Buffer sources_, targets_, copied_, potentials_, own_weights_;
+  Scratch rows_, traced_, marks_, held_;
+};
+
+}  // namespace warpfit::apsp

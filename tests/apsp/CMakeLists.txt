@@ -1,0 +1,1 @@
+warpfit_test(apsp_test support.cpp cases_test.cpp candidates_test.cpp features_test.cpp)

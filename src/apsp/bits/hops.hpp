@@ -8,10 +8,10 @@
 
 #include <bit>
 #include <optional>
-#include <vector>
 
 #include "apsp/method.hpp"
 #include "apsp/relax/outlook.hpp"
+#include "apsp/relax/places.hpp"
 
 namespace warpfit::apsp {
 
@@ -34,12 +34,5 @@ struct Visits {
 };
 
 Visits visits_of(const Problem& problem, const Hops& hops, int strip);
-
-/// A rank for each vertex, such that a run of `strip` ranks tends to be a ball.
-std::vector<std::uint32_t> ranks_by_place(const Graph& graph, int strip);
-double ranking_us(const Graph& graph);
-
-/// The block's rows, by the ranks of their sources, or in their own order if there are no ranks.
-std::vector<std::uint32_t> rows_by_rank(const Block& block, const std::vector<std::uint32_t>& ranks);
 
 }  // namespace warpfit::apsp

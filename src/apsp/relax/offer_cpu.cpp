@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "apsp/relax/lanes.hpp"
 #include "apsp/relax/outlook.hpp"
 #include "apsp/relax/search_cpu.hpp"
 #include "apsp/relax/threads.hpp"
@@ -12,9 +13,6 @@ namespace warpfit::on_cpu {
 namespace {
 
 using namespace apsp;
-
-/// An ordinary search looks at each vertex about six times, and at each arc once or twice.
-constexpr int most_looks_each = 16;
 
 template <class T>
 Reached reach(std::vector<Search<T>>& searches, const Block& block) {
@@ -49,16 +47,11 @@ Method build_relax(const Problem& problem, int threads) {
   const Graph& graph = problem.graph;
   const auto searches = std::make_shared<std::vector<Search<T>>>();
   for (int thread = 0; thread < threads; ++thread) {
-    searches->emplace_back(graph.out(Memory::host), graph.vertices, problem.limit,
-                           most_looks_each * (graph.vertices + graph.arcs));
+    searches->emplace_back(graph.out(Memory::host), graph.vertices, problem.limit, patience_for(graph));
   }
   Method method;
   method.fill = [searches](const Block& block) {
-    block.rows.with_type<T>([&](auto zero) {
-      share_out(*searches, block.count, [&](Search<T>& search, std::int64_t row) {
-        search.fill(block.sources[row], block.rows.row<decltype(zero)>(row));
-      });
-    });
+    share_out(*searches, block.count, [&](Search<T>& search, std::int64_t row) { search.fill(block, row); });
   };
   method.reach = [searches](const Block& block) { return reach(*searches, block); };
   method.batch = threads;
@@ -86,14 +79,15 @@ Work work_of(const Problem& problem, const Outlook& outlook, int threads) {
 }  // namespace
 
 void offer_relax(const Problem& problem, Candidates& candidates) {
+  const Outlook outlook = outlook_of(problem);
   with_distance_type(problem.graph.type, [&]<class T>(T) {
     const auto bytes = static_cast<double>(problem.graph.vertices * Search<T>::bytes_per_vertex);
     const int threads = std::max(1, threads_within(problem, problem.rows, bytes));
-    candidates.push_back({"relax threads=" + std::to_string(threads),
-                          work_of(problem, outlook_of(problem), threads),
+    candidates.push_back({"relax threads=" + std::to_string(threads), work_of(problem, outlook, threads),
                           listing_us(problem) + streaming_us(problem.profile, threads * bytes, 1),
                           [&problem, threads] { return build_relax<T>(problem, threads); }});
   });
+  offer_lanes(problem, outlook, candidates);
 }
 
 }  // namespace warpfit::on_cpu

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "apsp/relax/key.hpp"
+#include "apsp/relax/waiting.hpp"
 
 namespace warpfit::on_cpu {
 
@@ -49,6 +50,11 @@ class alignas(64) Search {
     is_clean_ = true;
   }
 
+  void fill(const apsp::Block& block, std::int64_t row) {
+    block.rows.with_type<T>(
+        [&]<class Answer>(Answer) { fill(block.sources[row], block.rows.row<Answer>(row)); });
+  }
+
   /// Appends the vertices within the limit, ascending, and looks at no others. Returns their number.
   std::int64_t list(std::uint32_t source, std::vector<std::uint32_t>& vertices, std::vector<T>& distances) {
     run<true>(source);
@@ -63,10 +69,6 @@ class alignas(64) Search {
   }
 
  private:
-  /// So few cost less to expand early than to choose among.
-  static constexpr std::size_t few = 4;
-  static constexpr std::size_t samples = 9;
-
   template <bool lists>
   void run(std::uint32_t source) {
     // The thread that uses the memory touches it first. Each search that ends leaves it clean.
@@ -77,43 +79,13 @@ class alignas(64) Search {
     for (std::int64_t looks = 0; waiting_count_ > 0;) {
       if (looks >= patience_) return finish_in_order<lists>();
       looks += static_cast<std::int64_t>(waiting_count_);
-      looks += expand<lists>(take_nearest());
+      looks += expand<lists>(take_nearest(keys_, waiting_, waiting_count_, ready_));
     }
-  }
-
-  /// The second least of some waiting keys.
-  [[nodiscard]] Key threshold() const {
-    Key least = ~Key{0};
-    Key second = least;
-    if (waiting_count_ <= few) return second;
-    const std::size_t count = std::min(samples, waiting_count_);
-    const std::size_t stride = waiting_count_ / count;
-    for (std::size_t i = 0; i < count; ++i) {
-      const Key key = keys_[waiting_[i * stride + stride / 2]];
-      second = std::min(second, std::max(least, key));
-      least = std::min(least, key);
-    }
-    return second;
-  }
-
-  std::span<const std::uint32_t> take_nearest() {
-    const Key most = threshold();
-    std::size_t taken = 0;
-    std::size_t kept = 0;
-    for (const std::uint32_t vertex : std::span(waiting_, waiting_count_)) {
-      const bool is_near = keys_[vertex] <= most;
-      ready_[taken] = waiting_[kept] = vertex;
-      taken += is_near;
-      kept += !is_near;
-    }
-    waiting_count_ = kept;
-    return {ready_, taken};
   }
 
   /// Returns the number of arcs.
   template <bool lists>
   std::int64_t expand(std::span<const std::uint32_t> ready) {
-    constexpr std::size_t ahead = 4;
     const auto [offsets, neighbours, untyped] = arcs_;
     const T* const weights = static_cast<const T*>(untyped);
     const Key unseen = unseen_;
@@ -122,11 +94,7 @@ class alignas(64) Search {
     std::uint32_t* reached = reached_ + reached_count_;
     std::int64_t arcs = 0;
     for (std::size_t i = 0; i < ready.size(); ++i) {
-      if (i + 2 * ahead < ready.size()) {
-        __builtin_prefetch(offsets + ready[i + 2 * ahead]);
-        __builtin_prefetch(neighbours + offsets[ready[i + ahead]]);
-        __builtin_prefetch(weights + offsets[ready[i + ahead]]);
-      }
+      prefetch_arcs<T>(arcs_, ready.subspan(i));
       const std::uint32_t vertex = ready[i];
       const T distance = apsp::distance_of<T>(keys[vertex] &= ~Key{1});
       const std::int64_t end = offsets[vertex + 1];

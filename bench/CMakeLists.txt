@@ -15,6 +15,10 @@ target_link_libraries(
 add_executable(bench_bfs bfs/graphs.cpp bfs/main.cpp bfs/validate.cpp)
 target_link_libraries(bench_bfs PRIVATE warpfit_bench warpfit_files)
 
+add_executable(bench_apsp apsp/cases.cpp apsp/main.cpp apsp/reference.cpp apsp/trial.cpp)
+target_link_libraries(bench_apsp PRIVATE warpfit_bench warpfit_files)
+set_source_files_properties(apsp/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
 add_executable(bench_chain chain.cpp)
 target_link_libraries(bench_chain PRIVATE warpfit)
 

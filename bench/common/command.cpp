@@ -27,12 +27,11 @@ void add_common_options(CLI::App& app, CommonOptions& options) {
 
 }  // namespace
 
-int Program::run(int argc, char** argv) const {
+int run_command(int argc, char** argv, const char* description,
+                const std::function<void(CLI::App&)>& add_options, const std::function<bool()>& work) {
   CLI::App app(description, std::filesystem::path(argv[0]).filename());
-  app.footer("Lists take commas. bench/report.py turns the output into tables.");
   try {
-    add_common_options(app, options);
-    add_own_options(app);
+    add_options(app);
     app.parse(argc, argv);
     return work() ? 0 : 1;
   } catch (const CLI::ParseError& error) {
@@ -41,6 +40,15 @@ int Program::run(int argc, char** argv) const {
     std::cerr << app.get_name() << ": " << failure.what() << '\n';
     return 1;
   }
+}
+
+int Program::run(int argc, char** argv) const {
+  const auto add_options = [&](CLI::App& app) {
+    app.footer("Lists take commas. bench/report.py turns the output into tables.");
+    add_common_options(app, options);
+    add_own_options(app);
+  };
+  return run_command(argc, argv, description, add_options, work);
 }
 
 }  // namespace warpfit::bench

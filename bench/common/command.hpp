@@ -22,13 +22,17 @@ CLI::Option* add_list(CLI::App& app, const char* name, std::vector<T>& values, c
   return app.add_option(name, values, help)->delimiter(',');
 }
 
+/// Parses and works, and returns the status with which to exit. `work` says whether every result was right.
+int run_command(int argc, char** argv, const char* description,
+                const std::function<void(CLI::App&)>& add_options, const std::function<bool()>& work);
+
+/// A program that runs sets of matrices.
 struct Program {
   const char* description;
   CommonOptions& options;
   std::function<void(CLI::App&)> add_own_options;
-  std::function<bool()> work;  ///< Says whether every result was right.
+  std::function<bool()> work;
 
-  /// Parses and works, and returns the status with which to exit.
   int run(int argc, char** argv) const;
 };
 

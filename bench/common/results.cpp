@@ -40,7 +40,7 @@ void Results::add(const Input& input, const std::string& dtype, const std::funct
   const std::vector<std::string> errors = errors_in(record);
   all_right_ &= errors.empty();
   if (!errors.empty()) findings += fmt::format(" | {} FAILED, first {}", errors.size(), errors.front());
-  std::cout << fmt::format("{:7} {:20.20} {}{}\n", input.set, input.name, dtype, findings) << std::flush;
+  std::cout << fmt::format("{:7} {:20} {}{}\n", input.set, input.name, dtype, findings) << std::flush;
 }
 
 Json describe(const Csr& matrix, ElementType type) {

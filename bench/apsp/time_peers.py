@@ -21,6 +21,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+# A call that cannot be sampled is made if single searches would take at most so many samples' time.
+MATRIX_PATIENCE = 100
+
 
 @dataclass
 class Case:
@@ -36,7 +39,14 @@ class Case:
     def load(cls, path: Path) -> "Case":
         with path.open("rb") as file:
             vertices, arcs, rows = np.fromfile(file, "<i8", 3).tolist()
-            parts = [("<f8", 1), ("<i8", vertices + 1), ("<f8", arcs), ("<u4", arcs), ("<u4", rows), ("<f8", -1)]
+            parts = [
+                ("<f8", 1),
+                ("<i8", vertices + 1),
+                ("<f8", arcs),
+                ("<u4", arcs),
+                ("<u4", rows),
+                ("<f8", -1),
+            ]
             limit, *arrays = (np.fromfile(file, dtype, count) for dtype, count in parts)
         return cls(vertices, float(limit[0]), *arrays)
 
@@ -53,6 +63,7 @@ class Case:
 class Peer:
     search: Callable[[list[int]], Any]  # Timed: it returns the library's own form of the rows.
     first_row: Callable[[Any], Any]
+    hop_matrix: Callable[[], NDArray[np.float64]] | None = None  # Threaded, and for all sources only.
 
 
 def scipy_peer(case: Case) -> Peer:
@@ -60,7 +71,9 @@ def scipy_peer(case: Case) -> Peer:
 
     indices = (case.heads.astype(np.int32), case.offsets.astype(np.int32))
     graph = csr_array((case.weights, *indices), shape=(case.vertices, case.vertices))
-    return Peer(lambda sources: csgraph.dijkstra(graph, indices=sources, limit=case.limit), lambda rows: rows[0])
+    return Peer(
+        lambda sources: csgraph.dijkstra(graph, indices=sources, limit=case.limit), lambda rows: rows[0]
+    )
 
 
 def igraph_peer(case: Case) -> Peer:
@@ -69,7 +82,9 @@ def igraph_peer(case: Case) -> Peer:
     graph = igraph.Graph(case.vertices, np.column_stack([case.tails, case.heads]), directed=True)
     weights = case.weights.tolist() if case.is_weighted else None
     method = "dijkstra" if weights else "auto"
-    return Peer(lambda sources: graph.distances(sources, weights=weights, algorithm=method), lambda rows: rows[0])
+    return Peer(
+        lambda sources: graph.distances(sources, weights=weights, algorithm=method), lambda rows: rows[0]
+    )
 
 
 def networkit_peer(case: Case) -> Peer:
@@ -89,19 +104,30 @@ def rustworkx_peer(case: Case) -> Peer:
 
     graph = rustworkx.PyDiGraph()
     graph.add_nodes_from(range(case.vertices))
-    graph.add_edges_from(list(zip(case.tails.tolist(), case.heads.tolist(), case.weights.tolist(), strict=True)))
+    graph.add_edges_from(
+        list(zip(case.tails.tolist(), case.heads.tolist(), case.weights.tolist(), strict=True))
+    )
 
     def first_row(rows: list[Any]) -> list[float]:
         lengths = {**dict(rows[0].items()), int(case.sources[0]): 0}
         return [lengths.get(vertex, np.inf) for vertex in range(case.vertices)]
 
     return Peer(
-        lambda sources: [rustworkx.dijkstra_shortest_path_lengths(graph, source, float) for source in sources],
+        lambda sources: [
+            rustworkx.dijkstra_shortest_path_lengths(graph, source, float) for source in sources
+        ],
         first_row,
+        lambda: rustworkx.distance_matrix(graph, null_value=np.inf),
     )
 
 
 PEERS = {"scipy": scipy_peer, "igraph": igraph_peer, "networkit": networkit_peer, "rustworkx": rustworkx_peer}
+
+
+def check_row(case: Case, row: NDArray[np.float64]) -> None:
+    limit = min(case.limit, 1e300)
+    found, expected = (np.where(each > limit, np.inf, each) for each in (row, case.first_row))
+    np.testing.assert_allclose(found, expected)
 
 
 def check(case: Case, peer: Peer) -> float:
@@ -109,9 +135,7 @@ def check(case: Case, peer: Peer) -> float:
     start = time.perf_counter()
     rows = peer.search([int(case.sources[0])])
     seconds = time.perf_counter() - start
-    found = np.array(peer.first_row(rows), dtype=float)
-    limit = min(case.limit, 1e300)
-    np.testing.assert_allclose(*(np.where(row > limit, np.inf, row) for row in (found, case.first_row)))
+    check_row(case, np.array(peer.first_row(rows), dtype=float))
     return seconds
 
 
@@ -142,14 +166,24 @@ def time_sources(peer: Peer, sources: NDArray[np.uint32], threads: int) -> float
 
 def time_peer(case: Case, peer: Peer, threads: int, seconds: float) -> str:
     rows = len(case.sources)
-    count = min(rows, threads * max(1, int(seconds / check(case, peer))))
+    each = check(case, peer)
+    is_small = rows * each < MATRIX_PATIENCE * threads * seconds
+    if peer.hop_matrix and is_small and rows == case.vertices and not case.is_weighted:
+        start = time.perf_counter()
+        matrix = peer.hop_matrix()
+        total = time.perf_counter() - start
+        check_row(case, matrix[case.sources[0]])
+        return f"{1e3 * total:12.1f} ms, for its matrix of hops"
+    count = min(rows, threads * max(1, int(seconds / each)))
     sample = np.random.default_rng(0).choice(case.sources, count, replace=False)
     total = time_sources(peer, sample, min(threads, count)) * rows / count
     return f"{1e3 * total:12.1f} ms, from {count} of {rows} sources"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("cases", nargs="+", type=Path)
     parser.add_argument("--peers", default=",".join(PEERS), help="with commas between (default: %(default)s)")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
@@ -157,6 +191,7 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.peers.split(",")) - set(PEERS):
         parser.error(f"no such peers: {', '.join(sorted(unknown))}")
+    os.environ["RAYON_NUM_THREADS"] = str(options.threads)
     for path in options.cases:
         case = Case.load(path)
         for name in options.peers.split(","):

@@ -20,7 +20,7 @@ bool weighs_the_same(const Graph& graph) {
 
 std::optional<Hops> hops_of(const Problem& problem) {
   const Graph& graph = problem.graph;
-  if (graph.type == ElementType::i64 || graph.vertices > INT32_MAX || problem.rows > INT32_MAX ||
+  if (graph.type == ElementType::i64 || graph.vertices > 1 << 30 || problem.rows > INT32_MAX ||
       !weighs_the_same(graph)) {
     return std::nullopt;
   }

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "apsp/relax/widen.hpp"
 #include "core/arithmetic.hpp"
 #include "primitives/registers.hpp"
 
@@ -88,17 +89,17 @@ template <class Answer>
 struct StripSearch::Write {
   /// Longer tiles would write longer runs of each row, but leave the first cache.
   static constexpr int tile = 512;
-  using Tile = std::array<std::uint32_t, tile>;
+  using Tile = std::array<std::int32_t, tile>;
 
-  /// `gathered` has the word of `seen`, and then of each digit. An unreached vertex gets a negative level.
+  /// `gathered` has the word of `seen`, and then of each digit. An unreached vertex gets 2^digits.
   template <int bytes>
   [[gnu::always_inline]] static void read_levels(const Tile* gathered, int digits, int bit, Tile& levels) {
-    using Pack = Register<std::uint32_t, bytes>::Pack;
+    using Pack = Register<std::int32_t, bytes>::Pack;
     constexpr int packs = 4;
-    for (int first = 0; first < tile; first += packs * Register<std::uint32_t, bytes>::lanes) {
+    for (int first = 0; first < tile; first += packs * Register<std::int32_t, bytes>::lanes) {
       const auto* plane = reinterpret_cast<const Pack*>(gathered[0].data() + first);
       Pack level[packs];
-      for (int i = 0; i < packs; ++i) level[i] = (plane[i] >> bit & 1) - 1;
+      for (int i = 0; i < packs; ++i) level[i] = ~plane[i] >> bit & 1;
       for (int digit = digits; digit > 0; --digit) {
         plane = reinterpret_cast<const Pack*>(gathered[digit].data() + first);
         for (int i = 0; i < packs; ++i) level[i] = level[i] + level[i] + (plane[i] >> bit & 1);
@@ -123,13 +124,10 @@ struct StripSearch::Write {
               reinterpret_cast<Word*>(planes->seen + plane * vertices + first) + source / 32;
           for (int i = 0; i < count; ++i) gathered[plane][i] = from[i * words];
         }
+        if (source + 1 < rows.size()) prefetch_row(block->rows.row<Answer>(rows[source + 1]) + first, count);
         read_levels<bytes>(gathered.data(), digits, static_cast<int>(source % 32), levels);
-        Answer* const to = block->rows.row<Answer>(rows[source]) + first;
-        for (int i = 0; i < count; ++i) {
-          const auto level = static_cast<std::int32_t>(levels[i]);
-          const Answer distance = static_cast<Answer>(std::max(level, 0)) * weight;
-          to[i] = std::max(distance, level < 0 ? unreachable<Answer> : Answer{0});
-        }
+        widen<bytes>(levels.data(), count, 1 << digits, weight,
+                     block->rows.row<Answer>(rows[source]) + first);
       }
     }
   }

@@ -9,6 +9,7 @@
 
 #include "apsp/relax/key.hpp"
 #include "apsp/relax/waiting.hpp"
+#include "apsp/relax/widen.hpp"
 #include "primitives/registers.hpp"
 
 namespace warpfit::on_cpu {
@@ -127,21 +128,18 @@ struct LaneSearch<T>::Kernel {
   }
 
   /// A tile of lines stays in the first cache while each row takes its lane.
-  template <class Answer>
+  template <int bytes, class Answer>
   [[gnu::always_inline]] static void write(const LaneSearch& search, const apsp::Rows answer, Vertices rows) {
     constexpr std::int64_t tile = 256;
-    const T unseen = search.unseen_;
     for (std::int64_t first = 0; first < search.vertices_; first += tile) {
       const std::int64_t count = std::min(tile, search.vertices_ - first);
       for (std::size_t lane = 0; lane < rows.size(); ++lane) {
         const T* const from = search.lines_.template as<T>().data + first * width + lane;
         Answer* const to = answer.row<Answer>(rows[lane]) + first;
+        prefetch_row(to, count);
         T column[tile];
         for (std::int64_t i = 0; i < count; ++i) column[i] = from[i * width];
-        for (std::int64_t i = 0; i < count; ++i) {
-          to[i] =
-              std::max(static_cast<Answer>(column[i]), column[i] < unseen ? Answer{0} : unreachable<Answer>);
-        }
+        widen<bytes>(column, count, search.unseen_, Answer{1}, to);
       }
     }
   }
@@ -161,11 +159,11 @@ struct LaneSearch<T>::Kernel {
                                                 : go_nearest_first(*search, lines, {sources, rows.size()});
     if (!*done) return;
     if constexpr (std::is_integral_v<T>) {
-      if (block->rows.type == ElementType::f64) return write<double>(*search, block->rows, rows);
-      if (block->rows.type == ElementType::f32) return write<float>(*search, block->rows, rows);
-      if (block->rows.type == ElementType::i64) return write<std::int64_t>(*search, block->rows, rows);
+      if (block->rows.type == ElementType::f64) return write<bytes, double>(*search, block->rows, rows);
+      if (block->rows.type == ElementType::f32) return write<bytes, float>(*search, block->rows, rows);
+      if (block->rows.type == ElementType::i64) return write<bytes, std::int64_t>(*search, block->rows, rows);
     }
-    write<T>(*search, block->rows, rows);
+    write<bytes, T>(*search, block->rows, rows);
   }
 };
 

@@ -16,7 +16,8 @@ find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Threads REQUIRED)
 
-add_executable(warpfit_cli bfs.cpp chain.cpp graph_input.cpp main.cpp output.cpp spmv.cpp summary.cpp)
+add_executable(warpfit_cli apsp.cpp apsp_results.cpp bfs.cpp chain.cpp graph_input.cpp main.cpp output.cpp progress.cpp
+                           spmv.cpp summary.cpp)
 set_target_properties(warpfit_cli PROPERTIES OUTPUT_NAME warpfit INSTALL_RPATH_USE_LINK_PATH ON)
 target_compile_definitions(warpfit_cli PRIVATE WARPFIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warpfit_cli PRIVATE warpfit_files CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json

@@ -4,6 +4,7 @@
 #include <limits>
 #include <map>
 #include <new>
+#include <set>
 #include <sstream>
 
 #include "options.hpp"
@@ -107,6 +108,77 @@ void add_bfs(CLI::App& parent, BfsCommand& command) {
   });
 }
 
+void check_apsp_files(const ApspCommand& command) {
+  using enum io::VectorFormat;
+  const auto format = output_format(command.output);
+  if ((command.centrality || !command.path.empty()) && (format == npy || format == matrix_market)) {
+    throw CLI::ValidationError("--output", "this result is CSV: the name must end in .csv or .txt, or be -");
+  }
+  if (command.pairs && format == npy)
+    throw CLI::ValidationError("--output", "pairs go to .csv, .txt, .mtx or -");
+  if (output_format(command.predecessors) == matrix_market || is_standard_output(command.predecessors)) {
+    throw CLI::ValidationError("--predecessors", "the name must end in .npy, .csv or .txt");
+  }
+  std::vector<std::string> inputs{command.graph.file};
+  for (const auto* values : {&command.sources, &command.targets, &command.terminals, &command.path}) {
+    for (const std::string& value : *values) {
+      if (value.starts_with('@')) inputs.push_back(value.substr(1));
+    }
+  }
+  if (std::ranges::count(inputs, "-") > 1)
+    throw CLI::ValidationError("standard input can hold only one file");
+  std::set<std::filesystem::path> outputs;
+  for (const std::string& output : files_written(command)) {
+    for (const std::string& input : inputs) refuse_to_replace(input, output, "input " + input);
+    if (!outputs.insert(std::filesystem::absolute(output).lexically_normal()).second) {
+      throw CLI::ValidationError("--predecessors", "two results would both go to " + output);
+    }
+  }
+}
+
+void add_apsp(CLI::App& parent, ApspCommand& command) {
+  CLI::App& app =
+      *parent.add_subcommand("apsp", "Find the shortest paths between all pairs of vertices, or some");
+  const auto add_ids = [&](const char* name, std::vector<std::string>& values, const char* help) {
+    return app.add_option(name, values, help)->type_name("IDS")->allow_extra_args(false);
+  };
+  auto* sources = add_ids("--sources", command.sources, "The rows: ID[,ID...], or @FILE; all unless given");
+  auto* targets = add_ids("--targets", command.targets, "The columns; all unless given");
+  add_ids("--terminals", command.terminals,
+          "Vertices that a route may start or end at, but not pass through");
+  auto* limit = app.add_option("--limit", command.limit, "Count a greater distance as unreachable")
+                    ->type_name("D")
+                    ->check([](const std::string& word) { return word.empty() ? "the limit is empty" : ""; });
+  auto* pairs =
+      app.add_flag("--pairs", command.pairs, "Write a line for each pair that has a route, and no table");
+  auto* centrality = app.add_flag("--centrality", command.centrality,
+                                  "Write each source's closeness, eccentricity and mean distance")
+                         ->excludes(pairs);
+  auto* predecessors = app.add_option("--predecessors", command.predecessors,
+                                      "Write the vertex before each target, as .npy or .csv")
+                           ->type_name("FILE")
+                           ->check(check_output)
+                           ->excludes(targets, pairs, centrality);
+  add_ids("--path", command.path, "Find one shortest route")
+      ->type_name("U,V")
+      ->excludes(sources, targets, limit, pairs, centrality, predecessors);
+  add_graph_options(app, command.graph);
+  auto* weight =
+      app.add_option("--weight", command.graph.options.weight, "The column of weights")
+          ->type_name("COLUMN")
+          ->check([](const std::string& name) { return name.empty() ? "the column is empty" : ""; });
+  app.add_flag("--unweighted", command.unweighted, "Count edges, whatever they weigh")->excludes(weight);
+  app.add_option("--budget", command.budget_bytes,
+                 "Working memory, such as 2GB; half of what is free unless given")
+      ->type_name("SIZE")
+      ->transform(CLI::AsSizeValue(true).description(""));
+  add_common_options(app, command, {"f64", "f32", "i64", "i32"});
+  app.callback([&] {
+    check_apsp_files(command);
+    run(command);
+  });
+}
+
 void add_spmv(CLI::App& parent, SpmvCommand& command) {
   CLI::App& app = *parent.add_subcommand("spmv", "Multiply a sparse matrix by a vector");
   app.add_option("matrix", command.matrix,
@@ -164,6 +236,8 @@ int parse_and_run(int argc, char** argv) {
   add_spmv(app, spmv);
   BfsCommand bfs;
   add_bfs(app, bfs);
+  ApspCommand apsp;
+  add_apsp(app, apsp);
   ChainCommand chain;
   add_chain(app, chain);
   try {

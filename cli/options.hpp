@@ -1,6 +1,7 @@
 // What each subcommand is asked to do.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -32,6 +33,24 @@ struct BfsCommand : CommonOptions {
 };
 
 void run(const BfsCommand& command);
+
+struct ApspCommand : CommonOptions {
+  GraphInput graph;
+  std::vector<std::string> sources;  ///< As for a search. Empty for every vertex.
+  std::vector<std::string> targets;
+  std::vector<std::string> terminals;
+  std::vector<std::string> path;
+  double limit = HUGE_VAL;
+  bool unweighted = false;
+  bool pairs = false;
+  bool centrality = false;
+  std::string predecessors;  ///< A file, or empty for none.
+  std::size_t budget_bytes = 0;
+};
+
+void run(const ApspCommand& command);
+
+std::vector<std::string> files_written(const ApspCommand& command);
 
 struct SpmvCommand : CommonOptions {
   std::string matrix;

@@ -12,6 +12,7 @@
 #include <memory>
 #include <random>
 
+#include "core/host_memory.hpp"
 #include "io/text.hpp"
 #include "warpfit/error.hpp"
 
@@ -100,6 +101,18 @@ void require_writable(const fs::path& path) {
   const fs::path target = follow_links(path);
   if (fs::is_directory(target)) throw Error(io::join("cannot write ", path.string(), ": it is a directory"));
   check(access(target.parent_path().c_str(), W_OK | X_OK) == 0, path);
+}
+
+fs::path targets_path(const fs::path& path) { return fs::path(path).replace_extension(".targets.csv"); }
+
+void require_space(const fs::path& path, double bytes) {
+  if (is_stream(path)) return;
+  std::error_code unknown;
+  const fs::space_info space = fs::space(follow_links(path).parent_path(), unknown);
+  const auto free = static_cast<double>(space.available);
+  if (unknown || space.capacity == 0 || bytes <= free) return;
+  throw LimitError(io::join(path.string(), " needs at least ", format_bytes(bytes), ", and its disk has ",
+                            format_bytes(free), " free"));
 }
 
 void write_output(const fs::path& path, const std::function<void(const io::Sink&)>& produce) {

@@ -21,6 +21,12 @@ std::filesystem::path ids_path(const std::filesystem::path& path);
 /// Throws if `write_output` is bound to fail, so that the work need not be done first.
 void require_writable(const std::filesystem::path& path);
 
+/// Where the ids of its columns go, if they are not those of its rows: NAME.targets.csv.
+std::filesystem::path targets_path(const std::filesystem::path& path);
+
+/// Throws if the file's disk has fewer bytes free.
+void require_space(const std::filesystem::path& path, double bytes);
+
 void write_output(const std::filesystem::path& path, const std::function<void(const io::Sink&)>& produce);
 
 struct Output {

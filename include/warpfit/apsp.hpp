@@ -34,13 +34,26 @@ struct NegativeCycleError : InputError {
   std::vector<std::uint32_t> cycle;  ///< In the order of its arcs, from its least vertex.
 };
 
+/// A weight is no number, or not one that the distances' type can stand for.
+struct WeightError : InputError {
+  WeightError(std::uint32_t start, std::uint32_t end, const std::string& why)
+      : InputError("the edge from " + std::to_string(start) + " to " + std::to_string(end) + ' ' + why),
+        from(start),
+        to(end),
+        cause(why) {}
+
+  std::uint32_t from;
+  std::uint32_t to;
+  std::string cause;  ///< The message after the edge's ends.
+};
+
 struct ApspOptions {
   Backend backend = Backend::automatic;
   ElementType type = ElementType::f64;  ///< Of the distances: f64, f32, i64 or i32.
   std::optional<Array> sources = {};    ///< One for each row of the answer. Unset is every vertex.
   std::optional<Array> targets = {};    ///< One for each column.
   double limit = unreachable<double>;   ///< A greater distance counts as unreachable.
-  bool pairs = false;                   ///< Plan for `for_each_pair_block`, rather than for whole rows.
+  bool pairs = false;  ///< Plan for pairs or centralities within the limit, rather than for whole rows.
 
   /// For working memory, beyond the graph, its factors and the caller's arrays. 0 is half of what is free.
   std::size_t budget_bytes = 0;

@@ -7,6 +7,7 @@ namespace warpfit::WARPFIT_SIDE {
 namespace {
 
 using apsp::Rows;
+using apsp::Sums;
 
 WARPFIT_KERNEL void copy_element(void* to, std::int64_t i, const void* from, std::int64_t j, int bytes) {
   if (bytes == 8) {
@@ -55,17 +56,6 @@ struct FinishPart {
   }
 };
 
-struct Sums : Centrality {
-  constexpr Sums() { eccentricity = -apsp::infinity<double>; }
-
-  constexpr void join(const Centrality& other) {
-    reached += other.reached;
-    total += other.total;
-    eccentricity = std::max(eccentricity, other.eccentricity);
-    harmonic += other.harmonic;
-  }
-};
-
 }  // namespace
 
 bool finish_rows(Stream stream, const apsp::Finishing& finishing) {
@@ -88,10 +78,10 @@ void reduce_rows(Stream stream, const apsp::Frame& frame, apsp::Numbers numbers,
   const auto add = [=] WARPFIT_KERNEL(Sums & sums, std::int64_t row, std::int64_t column) {
     const double distance = numbers[row * frame.columns + column];
     if (distance == apsp::infinity<double> || (distance == 0 && frame.is_own(row, column))) return;
-    sums.join({1, distance, distance, distance != 0 ? 1 / distance : 0});
+    sums.add(distance);
   };
-  for (const Centrality& sums : row_totals<Sums>(stream, frame.rows, frame.columns, add)) {
-    *result++ = sums.reached > 0 ? sums : Centrality{};
+  for (const Sums& sums : row_totals<Sums>(stream, frame.rows, frame.columns, add)) {
+    *result++ = sums.result();
   }
 }
 

@@ -35,6 +35,20 @@ ApspOptions with_budget(ApspOptions options, const apsp::Reduced& reduced) {
   return options;
 }
 
+void reduce_pairs(const apsp::Reduced& reduced, const PairBlock& block, Centrality* result) {
+  const apsp::Numbers distances{block.distances.data, block.distances.type};
+#pragma omp parallel for num_threads(on_cpu::threads_for(block.distances.size))
+  for (std::int64_t row = 0; row < block.rows; ++row) {
+    const std::uint32_t self = reduced.original(reduced.sources[block.first_row + row]);
+    apsp::Sums sums;
+    for (std::int64_t i = block.offsets.data[row]; i < block.offsets.data[row + 1]; ++i) {
+      const std::uint32_t column = block.columns.data[i];
+      if ((reduced.targets ? (*reduced.targets)[column] : column) != self) sums.add(distances[i]);
+    }
+    result[row] = sums.result();
+  }
+}
+
 }  // namespace
 
 struct ApspPlan::State {
@@ -143,6 +157,13 @@ void ApspPlan::for_each_pair_block(const std::function<void(const PairBlock&)>& 
 std::vector<Centrality> ApspPlan::centralities(const Progress& progress) const {
   const apsp::Home home = state_->reduced().home;
   std::vector<Centrality> result(rows());
+  if (state_->solver.is_sparse()) {
+    for_each_pair_block([&](const PairBlock& block) {
+      reduce_pairs(state_->reduced(), block, &result[block.first_row]);
+      if (progress) progress(block.first_row + block.rows);
+    });
+    return result;
+  }
   const auto reduce = [&](const RowBlock& block) {
     WARPFIT_IN(home.memory, reduce_rows)(home.stream, state_->solver.frame(block.first_row, block.rows),
                                          {block.distances.data, type()}, &result[block.first_row]);

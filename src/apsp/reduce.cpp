@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iomanip>
 #include <numeric>
 #include <sstream>
 #include <utility>
@@ -132,12 +133,12 @@ Reduced transposed(const Reduced& reduced) {
 
 void refuse_weight(std::int64_t from, std::int64_t to, double weight) {
   std::ostringstream text;
-  text << "the edge from " << from << " to " << to << " weighs " << weight;
+  text << "weighs " << std::setprecision(15) << weight;
   if (!std::isfinite(weight))
-    throw InputError(text.str() + ", but a weight is a number, or infinity for no edge");
+    throw WeightError(from, to, text.str() + ", but a weight is a number, or infinity for no edge");
   if (std::abs(weight) >= exact_in_double)
-    throw LimitError(text.str() + ", but whole weights must be under 2^53 in size");
-  throw InputError(text.str() + ", so the distances cannot be integers");
+    throw WeightError(from, to, text.str() + ", but whole weights must be under 2^53 in size");
+  throw WeightError(from, to, text.str() + ", so the distances cannot be integers");
 }
 
 void refuse_overflow(ElementType answer) {

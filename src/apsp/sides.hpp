@@ -1,6 +1,7 @@
 // The steps around a method that run where the rows lie. Each is compiled for both sides.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <vector>
@@ -108,6 +109,21 @@ struct Tracing {
   double limit = infinity<double>;
   std::uint32_t* predecessors = nullptr;  ///< Laid out as `rows`, whose pitch is the number of vertices.
   std::uint8_t* marks = nullptr;          ///< Scratch of the same layout.
+};
+
+struct Sums : Centrality {
+  constexpr Sums() { eccentricity = -infinity<double>; }
+
+  constexpr void join(const Centrality& other) {
+    reached += other.reached;
+    total += other.total;
+    eccentricity = std::max(eccentricity, other.eccentricity);
+    harmonic += other.harmonic;
+  }
+  constexpr void add(double distance) { join({1, distance, distance, distance != 0 ? 1 / distance : 0}); }
+  [[nodiscard]] Centrality result() const {
+    return reached > 0 ? static_cast<const Centrality&>(*this) : Centrality{};
+  }
 };
 
 /// An answer's entry in the answer's type, with a note of any that the type cannot hold.

@@ -43,6 +43,7 @@ class Solver {
   [[nodiscard]] bool reaches() const {
     return method_ && method_->reach && reduced_.working_limit() < infinity<double>;
   }
+  [[nodiscard]] bool is_sparse() const { return options_.pairs && reaches(); }
   [[nodiscard]] Reached reach(std::int64_t first, std::int64_t count) const;
 
   [[nodiscard]] Frame frame(std::int64_t first, std::int64_t count) const;

@@ -28,4 +28,5 @@ target_sources(
           vector_text.cpp
           vertex_ids.cpp
           write_graph.cpp
+          write_paths.cpp
           write_vector.cpp)

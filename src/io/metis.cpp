@@ -2,6 +2,8 @@
 // a vertex with none. The digits of FMT announce a size and NCON weights before the neighbours, and a weight
 // after each. An edge is listed at both ends and counted once.
 #include <algorithm>
+#include <bit>
+#include <tuple>
 #include <utility>
 
 #include "io/assembly.hpp"
@@ -97,19 +99,24 @@ void read_neighbours(std::string_view line, const Header& header, std::uint64_t 
   }
 }
 
-/// Names an edge that only one of its ends lists.
+double weight_of(const Graph& graph, std::size_t arc) {
+  return graph.weights.empty() ? 1 : graph.weights[arc] + 0.0;
+}
+
+/// Names an edge that only one of its ends lists, or that they weigh differently.
 [[noreturn]] void fail_one_sided(const Graph& graph, const Header& header) {
-  using Arc = std::pair<std::uint32_t, std::uint32_t>;
+  using Arc = std::tuple<std::uint32_t, std::uint32_t, double>;
   std::vector<Arc> arcs(graph.edges());
-  for (std::size_t k = 0; k < arcs.size(); ++k) arcs[k] = {graph.from[k], graph.to[k]};
+  for (std::size_t k = 0; k < arcs.size(); ++k) arcs[k] = {graph.from[k], graph.to[k], weight_of(graph, k)};
   std::ranges::sort(arcs);
   const auto count = [&](Arc arc) { return std::ranges::equal_range(arcs, arc).size(); };
-  const Arc arc = *std::ranges::find_if(arcs, [&](Arc a) { return count(a) > count({a.second, a.first}); });
+  const Arc arc =
+      *std::ranges::find_if(arcs, [&](Arc a) { return count(a) > count({get<1>(a), get<0>(a), get<2>(a)}); });
   std::string_view where;
   std::uint32_t vertex = 0;
-  each_vertex(header.body, [&](std::string_view line) { where = vertex++ == arc.first ? line : where; });
-  fail(where, "vertex ", arc.first + 1, " lists ", arc.second + 1, ", which does not list it in return; ",
-       "in METIS a blank line is a vertex too");
+  each_vertex(header.body, [&](std::string_view line) { where = vertex++ == get<0>(arc) ? line : where; });
+  fail(where, "vertex ", get<0>(arc) + 1, " lists ", get<1>(arc) + 1, ", which does not list it in return",
+       graph.weights.empty() ? "" : " with the same weight", "; in METIS a blank line is a vertex too");
 }
 
 /// Keeps each edge once. The hashes of the arcs that go up cancel those of the arcs that go down.
@@ -117,7 +124,8 @@ void fold_arcs(Graph& graph, const Header& header) {
   std::uint64_t balance = 0;
   for (std::size_t k = 0; k < graph.edges(); ++k) {
     const auto [low, high] = std::minmax(graph.from[k], graph.to[k]);
-    const std::uint64_t hash = mix_bits(std::uint64_t{low} << 32 | high);
+    const std::uint64_t hash = mix_bits(mix_bits(std::uint64_t{low} << 32 | high) +
+                                        std::bit_cast<std::uint64_t>(weight_of(graph, k)));
     balance += low == high ? 0 : graph.from[k] == low ? hash : -hash;
   }
   if (balance != 0) fail_one_sided(graph, header);

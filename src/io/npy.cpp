@@ -146,11 +146,13 @@ Matrix read_npy_matrix(std::string_view bytes) {
   return matrix;
 }
 
-std::string npy_header(char kind, std::size_t bytes_each, std::size_t length) {
+std::string npy_header(char kind, std::size_t bytes_each, std::size_t length,
+                       std::optional<std::size_t> columns) {
   constexpr std::size_t total_bytes = 128;  // Holds any length, and keeps the data aligned to 64.
   constexpr char header_bytes = total_bytes - magic.size() - 4;
-  std::string header = join(magic, '\1', '\0', header_bytes, '\0', "{'descr': '", native_order, kind,
-                            bytes_each, "', 'fortran_order': False, 'shape': (", length, ",), }");
+  std::string header =
+      join(magic, '\1', '\0', header_bytes, '\0', "{'descr': '", native_order, kind, bytes_each,
+           "', 'fortran_order': False, 'shape': (", length, ',', columns ? join(' ', *columns) : "", "), }");
   header.resize(total_bytes - 1, ' ');
   return header + '\n';
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -18,7 +19,8 @@ Vector read_npy(std::string_view bytes, std::uint64_t length);
 /// An array of two axes, with every entry stored.
 Matrix read_npy_matrix(std::string_view bytes);
 
-/// What precedes `length` values of one axis. `kind` is 'f' or 'c'.
-std::string npy_header(char kind, std::size_t bytes_each, std::size_t length);
+/// What precedes `length` values of one axis, or so many rows of `columns`. `kind` is 'f', 'c' or 'i'.
+std::string npy_header(char kind, std::size_t bytes_each, std::size_t length,
+                       std::optional<std::size_t> columns = {});
 
 }  // namespace warpfit::io

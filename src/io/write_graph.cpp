@@ -5,14 +5,27 @@
 
 namespace warpfit::io {
 
-void write_ids(const VertexIds& ids, const Sink& sink) {
+namespace {
+
+template <class Vertex>
+void write_id_column(const VertexIds& ids, std::size_t count, const Sink& sink, const Vertex& vertex) {
   sink("vertex\n");
-  print_blocks(ids.size(), sink, [&](std::size_t first, std::size_t last, std::string& text) {
-    for (std::size_t vertex = first; vertex < last; ++vertex) {
-      ids.append(text, vertex);
+  print_blocks(count, sink, [&](std::size_t first, std::size_t last, std::string& text) {
+    for (std::size_t i = first; i < last; ++i) {
+      ids.append(text, vertex(i));
       text += '\n';
     }
   });
+}
+
+}  // namespace
+
+void write_ids(const VertexIds& ids, const Sink& sink) {
+  write_id_column(ids, ids.size(), sink, std::identity());
+}
+
+void write_ids(const VertexIds& ids, std::span<const std::uint32_t> vertices, const Sink& sink) {
+  write_id_column(ids, vertices.size(), sink, [&](std::size_t i) { return vertices[i]; });
 }
 
 void write_search(const VertexIds& ids, std::span<const std::uint32_t> levels,

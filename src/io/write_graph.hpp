@@ -11,6 +11,7 @@ namespace warpfit::io {
 
 /// The column `vertex`.
 void write_ids(const VertexIds& ids, const Sink& sink);
+void write_ids(const VertexIds& ids, std::span<const std::uint32_t> vertices, const Sink& sink);
 
 /// The columns `vertex,level,parent`. Where either is `unreached`, the level is inf and the parent empty.
 void write_search(const VertexIds& ids, std::span<const std::uint32_t> levels,

@@ -147,7 +147,7 @@ TEST_P(Cases, NoSumIsRoundedOrLostInSilence) {
     return edge_list(3, from, to).weighted(weights);
   };
   expect_refusal<LimitError>(path({(1LL << 53) - 1, 2}), {}, "ask for i64");
-  expect_refusal<LimitError>(path({1, (1LL << 53) + 1}), {.type = i64}, "from 1 to 2");
+  expect_refusal<WeightError>(path({1, (1LL << 53) + 1}), {.type = i64}, "from 1 to 2");
   expect_refusal<LimitError>(Network(3, {{0, 1, 3e38}, {1, 2, 3e38}}).view(), {.type = f32}, "overflows f32");
   expect_refusal<LimitError>(Network(3, {{0, 1, DBL_MAX}, {1, 2, DBL_MAX}}).view(), {}, "give infinity");
 }

@@ -169,7 +169,7 @@ TEST_P(Features, PairsAreTheFiniteEntriesInOrder) {
 }
 
 TEST_P(Features, CentralitiesSumUpEachRow) {
-  for_each_question(400, false, [](const Question& question, const ApspPlan& plan) {
+  const auto check = [](const Question& question, const ApspPlan& plan) {
     std::int64_t done = 0;
     const std::vector<Centrality> found = plan.centralities([&](std::int64_t rows) { done = rows; });
     ASSERT_EQ(done, plan.rows());
@@ -187,7 +187,8 @@ TEST_P(Features, CentralitiesSumUpEachRow) {
                         {static_cast<double>(expected.reached), expected.total, expected.eccentricity}));
       ASSERT_NEAR(found[row].harmonic, expected.harmonic, 1e-10);
     }
-  });
+  };
+  for (const bool pairs : {false, true}) for_each_question(400, pairs, check);
 }
 
 TEST_P(Features, PredecessorsDoNotLoopWhereSumsRoundOrZerosRunLong) {

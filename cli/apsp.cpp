@@ -1,0 +1,121 @@
+// warpfit apsp: reads a graph, plans its shortest paths, and runs the plan once.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "apsp/lists.hpp"
+#include "apsp_results.hpp"
+#include "files.hpp"
+#include "graph_input.hpp"
+#include "output.hpp"
+#include "timing.hpp"
+
+namespace warpfit::cli {
+namespace {
+
+using Vertices = std::vector<std::uint32_t>;
+
+ElementType type_named(const std::string& dtype) {
+  using enum ElementType;
+  return dtype == "f32" ? f32 : dtype == "i32" ? i32 : dtype == "i64" ? i64 : f64;
+}
+
+Vertices chosen_or_all(const std::string& option, const std::vector<std::string>& values,
+                       const io::VertexIds& ids) {
+  if (!values.empty()) return find_vertices(option, values, ids);
+  Vertices all(ids.size());
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
+void add_weights(const io::Graph& graph, Summary& summary) {
+  if (graph.weights.empty()) return summary.add("weights", "none: each edge counts 1", Json());
+  const auto [least, greatest] = std::ranges::minmax(graph.weights);
+  summary.add("weights", fmt::format("{} to {}", least, greatest),
+              {{"least", least}, {"greatest", greatest}});
+}
+
+/// Whole weights whose sums a double might round. As integers they are added exactly, or refused. Else empty.
+std::vector<std::int64_t> large_integers(const io::Graph& graph) {
+  const double total = std::accumulate(graph.weights.begin(), graph.weights.end(), 0.0,
+                                       [](double sum, double weight) { return sum + std::abs(weight); });
+  if (total < apsp::exact_in_double || !std::ranges::all_of(graph.weights, apsp::is_whole)) return {};
+  return {graph.weights.begin(), graph.weights.end()};
+}
+
+/// Its errors name vertices as the file does.
+ApspPlan make_plan(const std::string& file, const io::Graph& graph, const ApspOptions& options) {
+  const std::vector<std::int64_t> integers = large_integers(graph);
+  const std::string name = input_name(file);
+  try {
+    return ApspPlan(graph.view().weighted(integers.empty() ? Array(graph.weights) : Array(integers)),
+                    options);
+  } catch (const NegativeCycleError& error) {
+    Vertices cycle = error.cycle;
+    cycle.push_back(cycle.front());
+    const bool one_edge = graph.direction == Direction::undirected && error.cycle.size() == 2;
+    throw InputError(fmt::format(
+        "{}: a negative cycle leaves no shortest routes: {}{}; --unweighted ignores the weights", name,
+        list_vertices(graph.ids, cycle), one_edge ? " (an undirected edge leads both ways)" : ""));
+  } catch (const WeightError& error) {
+    throw InputError(fmt::format("{}: the edge from {} to {} {}", name, graph.ids.text(error.from),
+                                 graph.ids.text(error.to), error.cause));
+  }
+}
+
+}  // namespace
+
+void run(const ApspCommand& command) {
+  for (const std::string& path : files_written(command)) require_writable(path);
+  const CudaStart cuda_start(command.backend);
+  Summary summary(command);
+  GraphInput input = command.graph;
+  input.options.weighted = !command.unweighted;
+  io::Graph graph = read_input(input, summary);
+  add_weights(graph, summary);
+  std::ranges::copy(find_vertices("--terminals", command.terminals, graph.ids),
+                    std::back_inserter(graph.terminals));
+  const Vertices ends = find_vertices("--path", command.path, graph.ids);
+  if (!command.path.empty() && ends.size() != 2) {
+    throw InputError(fmt::format("--path takes two vertices, as U,V, and not {}", ends.size()));
+  }
+  const Vertices sources =
+      ends.empty() ? chosen_or_all("--sources", command.sources, graph.ids) : Vertices{ends[0]};
+  const Vertices targets = chosen_or_all("--targets", command.targets, graph.ids);
+  cuda_start.wait();
+
+  Stopwatch stopwatch;
+  const ApspPlan plan =
+      make_plan(input.file, graph,
+                {.backend = command.backend,
+                 .type = type_named(command.dtype),
+                 .sources = sources,
+                 .targets = command.targets.empty() ? std::nullopt : std::optional<Array>(targets),
+                 .limit = command.limit,
+                 .pairs = wants_pairs(command),
+                 .budget_bytes = command.budget_bytes,
+                 .candidate = command.candidate});
+  const double planning_us = stopwatch.lap_us();
+  const PathJob job{command, graph.ids, sources, targets, plan};
+  const bool sums_up = command.centrality || (command.output.empty() && command.predecessors.empty());
+  const Outcome outcome = !ends.empty() ? find_route(job, ends[1])
+                          : sums_up     ? find_centralities(job)
+                                        : write_distances(job);
+  if (!wants_summary(command)) return;
+  summary.add_plan(plan.explain(), plan.backend(), planning_us, stopwatch.lap_us());
+  summary.add("paths", outcome.text, outcome.json);
+  summary.print();
+}
+
+std::vector<std::string> files_written(const ApspCommand& command) {
+  const std::string& named = ids_path(command.output).empty() ? command.predecessors : command.output;
+  std::vector<std::string> files{command.output, command.predecessors, ids_path(named)};
+  if (!files.back().empty() && (!command.sources.empty() || !command.targets.empty()))
+    files.push_back(targets_path(named));
+  std::erase(files, "");
+  return files;
+}
+
+}  // namespace warpfit::cli

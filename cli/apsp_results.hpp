@@ -1,0 +1,44 @@
+// What `warpfit apsp` does with its plan.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "io/vertex_ids.hpp"
+#include "options.hpp"
+#include "summary.hpp"
+#include "warpfit/apsp.hpp"
+
+namespace warpfit::cli {
+
+struct PathJob {
+  const ApspCommand& command;
+  const io::VertexIds& ids;
+  const std::vector<std::uint32_t>& sources;
+  const std::vector<std::uint32_t>& targets;
+  const ApspPlan& plan;
+};
+
+/// For the summary.
+struct Outcome {
+  std::string text;
+  Json json;
+};
+
+/// Whether the result needs only the pairs with a finite distance.
+bool wants_pairs(const ApspCommand& command);
+
+/// Writes the distances, with any predecessors and files of ids.
+Outcome write_distances(const PathJob& job);
+
+/// Sums up the distances, and writes each source's figures if they are wanted.
+Outcome find_centralities(const PathJob& job);
+
+/// From the only source. The targets are all vertices.
+Outcome find_route(const PathJob& job, std::uint32_t goal);
+
+/// "a > b > c", with the middle of a long list left out.
+std::string list_vertices(const io::VertexIds& ids, const std::vector<std::uint32_t>& vertices);
+
+}  // namespace warpfit::cli

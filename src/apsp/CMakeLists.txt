@@ -7,6 +7,7 @@ add_subdirectory(bits)
 add_subdirectory(relax)
 
 # Elimination.
+add_subdirectory(eliminate)
 
 # Cubic methods.
 add_subdirectory(dense)

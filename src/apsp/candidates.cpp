@@ -9,10 +9,11 @@ Candidates offered(const Problem& problem) {
     on_cpu::offer_relax(problem, candidates);
     on_cpu::offer_bits(problem, candidates);
 
-    // Elimination.
-
     // Cubic methods.
     on_cpu::offer_dense(problem, candidates);
+
+    // Elimination comes last, as it weighs the time of its ordering against the others' prices.
+    on_cpu::offer_eliminate(problem, candidates);
 
     return candidates;
   }
@@ -21,10 +22,11 @@ Candidates offered(const Problem& problem) {
   on_gpu::offer_relax(problem, candidates);
   on_gpu::offer_bits(problem, candidates);
 
-  // Elimination.
-
   // Cubic methods.
   on_gpu::offer_dense(problem, candidates);
+
+  // Elimination.
+  on_gpu::offer_eliminate(problem, candidates);
 
 #endif
   return candidates;

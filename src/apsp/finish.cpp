@@ -23,14 +23,14 @@ struct FinishPart {
   std::uint32_t* overflow;
 
   template <class Answer>
-  WARPFIT_KERNEL void write(std::int64_t row, std::int64_t part, std::int64_t parts) const {
+  WARPFIT_KERNEL void write(std::int64_t row, apsp::Part part) const {
     const apsp::Frame frame = job.frame;
     const std::uint32_t source = frame.sources[row];
     const std::uint32_t self = frame.original(source);
     const T* from = job.from.row<T>(row);
     Answer* to = job.to.row<Answer>(row);
     bool overflows = false;
-    for (std::int64_t column = part; column < frame.columns; column += parts) {
+    for (std::int64_t column = part.first; column < part.end; column += part.step) {
       const std::uint32_t target = frame.target(column);
       const bool own = frame.original(target) == self;
       const T found = own ? 0 : from[target];
@@ -48,11 +48,11 @@ struct FinishPart {
     if (overflows) atomic_or(overflow, 1U);
   }
 
-  WARPFIT_KERNEL void operator()(std::int64_t row, std::int64_t part, std::int64_t parts) const {
-    if (job.to.type == ElementType::f64) return write<double>(row, part, parts);
-    if (job.to.type == ElementType::f32) return write<float>(row, part, parts);
-    if (job.to.type == ElementType::i32) return write<std::int32_t>(row, part, parts);
-    write<std::int64_t>(row, part, parts);
+  WARPFIT_KERNEL void operator()(std::int64_t row, apsp::Part part) const {
+    if (job.to.type == ElementType::f64) return write<double>(row, part);
+    if (job.to.type == ElementType::f32) return write<float>(row, part);
+    if (job.to.type == ElementType::i32) return write<std::int32_t>(row, part);
+    write<std::int64_t>(row, part);
   }
 };
 
@@ -75,12 +75,10 @@ void transpose_rows(Stream stream, Rows from, Rows to, std::int64_t rows) {
 }
 
 void reduce_rows(Stream stream, const apsp::Frame& frame, apsp::Numbers numbers, Centrality* result) {
-  const auto add = [=] WARPFIT_KERNEL(Sums & sums, std::int64_t row, std::int64_t column) {
-    const double distance = numbers[row * frame.columns + column];
-    if (distance == apsp::infinity<double> || (distance == 0 && frame.is_own(row, column))) return;
-    sums.add(distance);
+  const auto add = [=] WARPFIT_KERNEL(Sums & sums, std::int64_t row, std::int64_t column, double distance) {
+    if (distance != 0 || !frame.is_own(row, column)) sums.add(distance);
   };
-  for (const Sums& sums : row_totals<Sums>(stream, frame.rows, frame.columns, add)) {
+  for (const Sums& sums : row_totals<Sums>(stream, numbers, frame.rows, frame.columns, add)) {
     *result++ = sums.result();
   }
 }

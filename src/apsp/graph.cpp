@@ -43,8 +43,7 @@ class Form {
 };
 
 Lists lists_of_matrix(const Graph& graph, Home home) {
-  const double below =
-      with_distance_type(graph.type, []<class T>(T) { return static_cast<double>(infinity<T>); });
+  const double below = infinity_of(graph.type);
   Compacted kept = WARPFIT_IN(home.memory, compact)(
       home.stream, {{graph.matrix(), graph.type}, graph.vertices, graph.vertices, below, false});
   const std::size_t arcs = kept.columns.as<std::uint32_t>().size;

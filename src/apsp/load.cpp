@@ -1,4 +1,5 @@
 // Validates the caller's weights, and makes lists of the edges.
+#include <algorithm>
 #include <utility>
 
 #include "apsp/parts.hpp"
@@ -34,7 +35,7 @@ Loaded load_edges(Stream stream, const GraphView& view, ElementType answer) {
   fill(stream, has_negative_loop, 0, edges.vertices);
   const EdgesView ends = static_cast<const EdgesView&>(edges);
   const auto wrong = find_first(stream, edges.count, [=] WARPFIT_KERNEL(std::int64_t i) {
-    weights[i] = given[i] + 0.0;  // Turns -0 into 0.
+    weights[i] = given[i];
     if (weights[i] < 0 && ends.from[i] == ends.to[i]) has_negative_loop[ends.from[i]] = 1;
     return !rule.allows(weights[i]);
   });
@@ -47,7 +48,9 @@ Loaded load_edges(Stream stream, const GraphView& view, ElementType answer) {
     if (marks[vertex] != 0) loaded.negative_loops.push_back(vertex);
   }
   loaded.lists.weights = to_host(stream, out.lightest(stream, edges, weights).as<double>().data, out.count());
-  loaded.lists.keep_arcs([](std::int64_t, double weight) { return weight < apsp::infinity<double>; });
+  if (std::ranges::count(loaded.lists.weights, apsp::infinity<double>) > 0) {
+    loaded.lists.keep_arcs([](std::int64_t, double weight) { return weight < apsp::infinity<double>; });
+  }
   return loaded;
 }
 

@@ -34,40 +34,44 @@ struct Square {
 };
 
 struct Survey {
+  enum Trait : std::uint8_t { fractional = 1, not_unit = 2, negative = 4, no_number = 8 };
+
   std::int64_t arcs = 0;
   double total = 0;
   double heaviest = 0;
-  bool whole = true;
-  bool unit = true;
-  bool negative = false;
-  bool wrong = false;
+  int traits = 0;  ///< Those that any weight has.
 
   constexpr void join(const Survey& other) {
     arcs += other.arcs;
     total += other.total;
     heaviest = std::max(heaviest, other.heaviest);
-    whole &= other.whole;
-    unit &= other.unit;
-    negative |= other.negative;
-    wrong |= other.wrong;
+    traits |= other.traits;
   }
+
+  constexpr void add(double entry) {
+    const bool is_arc = entry != infinity<double>;
+    const double weight = apsp::masked(is_arc, entry);
+    join({is_arc ? 1 : 0, weight, weight,
+          !apsp::is_whole(weight) * fractional | (is_arc & (weight != 1)) * not_unit |
+              (weight < 0) * negative | !(weight > -infinity<double>)*no_number});
+  }
+
+  [[nodiscard]] bool has(Trait trait) const { return (traits & trait) != 0; }
 };
 
 /// Fills in what one pass can tell. For an undirected matrix that is not symmetric, those are bounds.
-Survey survey(Stream stream, Square square, apsp::WeightRule rule, apsp::Features& features) {
-  const auto add = [=] WARPFIT_KERNEL(Survey & found, std::int64_t row, std::int64_t column) {
-    const double weight = square.at(row, column);
-    if (weight == infinity<double> || (row == column && weight >= 0)) return;
-    found.join({1, weight, weight, apsp::is_whole(weight), weight == 1, weight < 0, !rule.allows(weight)});
+Survey survey(Stream stream, Square square, apsp::Features& features) {
+  const auto add = [] WARPFIT_KERNEL(Survey & found, std::int64_t row, std::int64_t column, double weight) {
+    if (row != column || !(weight >= 0)) found.add(weight);
   };
   Survey all;
-  for (const Survey& row : row_totals<Survey>(stream, square.side, square.side, add)) {
+  for (const Survey& row : row_totals<Survey>(stream, square.numbers, square.side, square.side, add)) {
     all.join(row);
     features.max_degree = std::max(features.max_degree, row.arcs);
   }
   features.vertices = square.side;
   features.arcs = all.arcs;
-  features.unit = all.unit;
+  features.unit = !all.has(Survey::not_unit);
   features.max_weight = all.heaviest;
   features.mean_weight = all.total / static_cast<double>(std::max<std::int64_t>(all.arcs, 1));
   const bool complete = all.arcs == square.side * (square.side - 1);
@@ -92,7 +96,7 @@ void refuse_entry(Stream stream, Square square, apsp::WeightRule rule) {
 /// Non-negative doubles order as their bits do, and the complement turns a least into a greatest.
 WARPFIT_KERNEL std::uint64_t key_of(double length) { return ~std::bit_cast<std::uint64_t>(length); }
 
-/// The longest walk to vertex 0 plus the longest from it, of three arcs each, or infinity if some vertex has
+/// The longest walk to vertex 0 plus the longest from it, of a few arcs each, or infinity if some vertex has
 /// none.
 double bound_through_hub(Stream stream, Square square) {
   const std::int64_t side = square.side;
@@ -102,27 +106,28 @@ double bound_through_hub(Stream stream, Square square) {
   std::uint64_t* key = keys.data();
   for_each(stream, 2 * side, [=] WARPFIT_KERNEL(std::int64_t i) {
     const std::int64_t vertex = i % side;
-    length[i] = vertex == 0 ? 0 : 0.0 + (i < side ? square.weight(0, vertex) : square.weight(vertex, 0));
+    length[i] = vertex == 0 ? 0 : i < side ? square.weight(0, vertex) : square.weight(vertex, 0);
     key[i] = key_of(length[i]);
   });
-  for (int round = 0; round < 2; ++round) {
-    for_each_part(stream, side, side,
-                  [=] WARPFIT_KERNEL(std::int64_t from, std::int64_t part, std::int64_t parts) {
-                    double back = infinity<double>;
-                    for (std::int64_t to = part; to < side; to += parts) {
-                      const double weight = square.at(from, to);
-                      back = std::min(back, weight + length[side + to]);
-                      if (length[from] + weight < length[to])
-                        atomic_max(key + to, key_of(length[from] + weight));
-                    }
-                    atomic_max(key + side + from, key_of(back));
-                  });
+  const auto relax = [=] WARPFIT_KERNEL(std::int64_t from, apsp::Part part) {
+    const double here = length[from];
+    double back = infinity<double>;
+    square.numbers.scan(from * side, part, [&](std::int64_t to, double weight) {
+      back = std::min(back, weight + length[side + to]);
+      if (here + weight < length[to]) atomic_max(key + to, key_of(here + weight));
+    });
+    atomic_max(key + side + from, key_of(back));
+  };
+  double bound = infinity<double>;
+  for (int arcs = 2; arcs <= 4 && bound >= infinity<std::int32_t>; ++arcs) {
+    for_each_part(stream, side, side, relax);
     for_each(stream, 2 * side,
              [=] WARPFIT_KERNEL(std::int64_t i) { length[i] = std::bit_cast<double>(~key[i]); });
+    const std::vector<double> found = to_host(stream, length, 2 * side);
+    const auto middle = found.begin() + side;
+    bound = *std::max_element(found.begin(), middle) + *std::max_element(middle, found.end());
   }
-  const std::vector<double> found = to_host(stream, length, 2 * side);
-  return *std::max_element(found.begin(), found.begin() + side) +
-         *std::max_element(found.begin() + side, found.end());
+  return bound;
 }
 
 /// Calls `f(row, column)` tile by tile, so that reading the transpose stays in cache.
@@ -167,9 +172,19 @@ struct Normalize {
   Square square;
   T* to;
 
+  WARPFIT_KERNEL void store(std::int64_t row, std::int64_t column, double weight) const {
+    // As a double, the infinity of 64-bit integers is one too large.
+    const auto clamped = static_cast<T>(std::min(weight, static_cast<double>(infinity<T>)));
+    to[row * square.side + column] = row == column ? 0 : std::min(clamped, T{infinity<T>});
+  }
+
   WARPFIT_KERNEL void operator()(std::int64_t row, std::int64_t column) const {
-    const double weight = row == column ? 0 : square.weight(row, column) + 0.0;
-    to[row * square.side + column] = weight < infinity<double> ? static_cast<T>(weight) : T{infinity<T>};
+    store(row, column, square.weight(row, column));
+  }
+
+  WARPFIT_KERNEL void operator()(std::int64_t row, apsp::Part part) const {
+    square.numbers.scan(row * square.side, part,
+                        [&](std::int64_t column, double weight) { store(row, column, weight); });
   }
 };
 
@@ -178,33 +193,24 @@ Buffer normalized(Stream stream, Square square, ElementType type) {
   apsp::with_distance_type(type, [&]<class T>(T) {
     const Normalize<T> normalize{square, matrix.as<T>().data};
     square.undirected ? for_each_by_tiles(stream, square.side, normalize)
-                      : for_each_entry(stream, square.side, square.side, normalize);
+                      : for_each_part(stream, square.side, square.side, normalize);
   });
   finish(stream);
   return matrix;
 }
 
-template <class T>
-struct CountArcs {
-  const T* matrix;
-  std::int64_t side;
-
-  WARPFIT_KERNEL void operator()(Survey& found, std::int64_t row, std::int64_t column) const {
-    found.arcs += row != column && matrix[row * side + column] < infinity<T> ? 1 : 0;
-  }
-};
-
 /// An undirected matrix may hold each edge once.
 void recount_arcs(Stream stream, const Buffer& matrix, apsp::Features& features) {
-  const std::int64_t side = features.vertices;
+  const double absent = apsp::infinity_of(features.type);
+  const auto add = [=] WARPFIT_KERNEL(Survey & found, std::int64_t row, std::int64_t column, double weight) {
+    found.arcs += row != column && weight < absent ? 1 : 0;
+  };
   features.arcs = 0;
-  apsp::with_distance_type(features.type, [&]<class T>(T) {
-    for (const Survey& row :
-         row_totals<Survey>(stream, side, side, CountArcs<T>{matrix.as<T>().data, side})) {
-      features.arcs += row.arcs;
-      features.max_degree = std::max(features.max_degree, row.arcs);
-    }
-  });
+  for (const Survey& row : row_totals<Survey>(stream, {matrix.as<char>().data, features.type},
+                                              features.vertices, features.vertices, add)) {
+    features.arcs += row.arcs;
+    features.max_degree = std::max(features.max_degree, row.arcs);
+  }
 }
 
 apsp::Loaded load_as_edges(Stream stream, const GraphView& view, Square square, bool diagonal,
@@ -239,8 +245,8 @@ struct Scatter {
   T* to;
   std::int64_t pitch;
 
-  WARPFIT_KERNEL void operator()(std::int64_t row, std::int64_t part, std::int64_t parts) const {
-    for (std::int64_t i = arcs.offsets[row] + part; i < arcs.offsets[row + 1]; i += parts) {
+  WARPFIT_KERNEL void operator()(std::int64_t row, apsp::Part part) const {
+    for (std::int64_t i = arcs.offsets[row] + part.first; i < arcs.offsets[row + 1]; i += part.step) {
       to[row * pitch + arcs.neighbours[i]] = static_cast<const T*>(arcs.weights)[i];
     }
   }
@@ -260,20 +266,22 @@ apsp::Loaded load_matrix(Stream stream, const GraphView& view, ElementType answe
   const apsp::WeightRule rule{given_integers || is_integer(answer)};
   apsp::Loaded loaded;
   apsp::Features& features = loaded.features;
-  const Survey found = survey(stream, square, rule, features);
-  if (found.wrong) refuse_entry(stream, square, rule);
-  if (found.negative || view.terminals.size > 0 || found.arcs <= side * side / sparsest_matrix) {
-    return load_as_edges(stream, view, square, found.negative, answer);
+  const Survey found = survey(stream, square, features);
+  const bool whole = !found.has(Survey::fractional);
+  const bool negative = found.has(Survey::negative);
+  if (found.has(Survey::no_number) || (rule.whole && !whole)) refuse_entry(stream, square, rule);
+  if (negative || view.terminals.size > 0 || found.arcs <= side * side / sparsest_matrix) {
+    return load_as_edges(stream, view, square, negative, answer);
   }
 
   features.symmetric = is_symmetric(stream, square);
   square.undirected = view.direction == Direction::undirected && !features.symmetric;
   features.symmetric |= square.undirected;
-  if (found.whole && features.distance_bound >= small_bound) {
+  if (whole && features.distance_bound >= small_bound) {
     features.distance_bound = std::min(features.distance_bound, bound_through_hub(stream, square));
   }
   const double greatest = std::max(features.distance_bound, features.max_weight);
-  features.type = apsp::working_type(answer, {greatest, found.whole, given_integers});
+  features.type = apsp::working_type(answer, {greatest, whole, given_integers});
   loaded.matrix = normalized(stream, square, features.type);
   if (square.undirected) recount_arcs(stream, loaded.matrix, features);
   return loaded;

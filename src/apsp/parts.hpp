@@ -6,9 +6,18 @@
 #include <cstdint>
 #include <vector>
 
+#include "apsp/sides.hpp"
 #include "core/side.hpp"
 
 namespace warpfit::WARPFIT_SIDE {
+
+template <class T>
+std::vector<T> to_host(Stream stream, const T* data, std::int64_t count) {
+  std::vector<T> values(count);
+  copy(stream, values.data(), data, count * sizeof(T));
+  finish(stream);
+  return values;
+}
 
 inline std::int64_t parts_of_row(std::int64_t columns) {
   // Each thread takes at least 32 entries, to repay its division and its partial result.
@@ -33,52 +42,51 @@ void for_each_row(Stream stream, std::int64_t rows, [[maybe_unused]] std::int64_
 template <class F>
 struct Parted {
   F f;
+  std::int64_t columns;
   std::int64_t parts;
 
   WARPFIT_KERNEL void operator()(std::int64_t i) const {
     if constexpr (side_memory == Memory::host) {
-      f(i, 0, 1);
+      f(i, apsp::Part{0, columns, 1});
     } else {
-      f(i / parts, i % parts, parts);
+      f(i / parts, apsp::Part{i % parts, columns, parts});
     }
   }
 };
 
-/// Calls `f(row, part, parts)`, which takes the columns `part`, `part + parts` and so on.
+/// Calls `f(row, part)`.
 template <class F>
 void for_each_part(Stream stream, std::int64_t rows, std::int64_t columns, F f) {
   const std::int64_t parts = parts_of_row(columns);
-  for_each_row(stream, rows * parts, columns, Parted<F>{f, parts});
+  for_each_row(stream, rows * parts, columns, Parted<F>{f, columns, parts});
 }
 
 template <class F>
 struct Entries {
   F f;
-  std::int64_t columns;
 
-  WARPFIT_KERNEL void operator()(std::int64_t row, std::int64_t part, std::int64_t parts) const {
-    for (std::int64_t column = part; column < columns; column += parts) f(row, column);
+  WARPFIT_KERNEL void operator()(std::int64_t row, apsp::Part part) const {
+    for (std::int64_t column = part.first; column < part.end; column += part.step) f(row, column);
   }
 };
 
 /// Calls `f(row, column)`.
 template <class F>
 void for_each_entry(Stream stream, std::int64_t rows, std::int64_t columns, F f) {
-  for_each_part(stream, rows, columns, Entries<F>{f, columns});
+  for_each_part(stream, rows, columns, Entries<F>{f});
 }
 
-/// Gives each row a Total, in host memory. `add(total, row, column)` takes in an entry, and `Total::join`
-/// another total.
 template <class Total, class Add>
-struct RowTotals {
+struct AddPart {
+  apsp::Numbers numbers;
   Add add;
   Total* partial;
-  std::int64_t columns;
 
-  WARPFIT_KERNEL void operator()(std::int64_t row, std::int64_t part, std::int64_t parts) const {
+  WARPFIT_KERNEL void operator()(std::int64_t row, apsp::Part part) const {
     Total total;
-    for (std::int64_t column = part; column < columns; column += parts) add(total, row, column);
-    partial[row * parts + part] = total;
+    numbers.scan(row * part.end, part,
+                 [&](std::int64_t column, double number) { add(total, row, column, number); });
+    partial[row * part.step + part.first] = total;
   }
 };
 
@@ -95,17 +103,17 @@ struct JoinParts {
   }
 };
 
+/// Gives each row a Total, in host memory. `add(total, row, column, number)` takes in an entry, and
+/// `Total::join` another total.
 template <class Total, class Add>
-std::vector<Total> row_totals(Stream stream, std::int64_t rows, std::int64_t columns, Add add) {
+std::vector<Total> row_totals(Stream stream, apsp::Numbers numbers, std::int64_t rows, std::int64_t columns,
+                              Add add) {
   const std::int64_t parts = parts_of_row(columns);
   const Temporary<Total> partial(stream, rows * parts);
   const Temporary<Total> totals(stream, rows);
-  for_each_part(stream, rows, columns, RowTotals<Total, Add>{add, partial.data(), columns});
+  for_each_part(stream, rows, columns, AddPart<Total, Add>{numbers, add, partial.data()});
   for_each(stream, rows, JoinParts<Total>{partial.data(), totals.data(), parts});
-  std::vector<Total> result(rows);
-  copy(stream, result.data(), totals.data(), rows * sizeof(Total));
-  finish(stream);
-  return result;
+  return to_host(stream, totals.data(), rows);
 }
 
 /// A flag that kernels raise and the host reads.
@@ -122,13 +130,5 @@ class Flag {
   Stream stream_;
   Temporary<std::uint32_t> word_;
 };
-
-template <class T>
-std::vector<T> to_host(Stream stream, const T* data, std::int64_t count) {
-  std::vector<T> values(count);
-  copy(stream, values.data(), data, count * sizeof(T));
-  finish(stream);
-  return values;
-}
 
 }  // namespace warpfit::WARPFIT_SIDE

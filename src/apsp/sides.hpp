@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <limits>
 #include <vector>
@@ -11,24 +12,53 @@
 
 namespace warpfit::apsp {
 
-/// An array of any real type, read as doubles.
+inline double infinity_of(ElementType type) {
+  return with_distance_type(type, []<class T>(T) { return static_cast<double>(infinity<T>); });
+}
+
+/// The value, or else 0. Where entries are absent at random, this is far cheaper than a branch.
+constexpr double masked(bool keep, double value) {
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) & -static_cast<std::uint64_t>(keep));
+}
+
+/// The columns of a row that one thread takes.
+struct Part {
+  std::int64_t first;
+  std::int64_t end;
+  std::int64_t step;
+};
+
+/// An array of any real type, read as doubles. That turns -0 into 0.
 struct Numbers {
   const void* data = nullptr;
   ElementType type = ElementType::f64;
   bool largest_is_infinite = true;  ///< Of an integer type.
 
-  template <class T>
-  [[nodiscard]] constexpr double read(std::int64_t i) const {
-    const T value = static_cast<const T*>(data)[i];
-    return largest_is_infinite && value == unreachable<T> ? infinity<double> : static_cast<double>(value);
+  template <class T, class F>
+  constexpr void scan_as(std::int64_t first, Part part, F& f) const {
+    const T* row = static_cast<const T*>(data) + first;
+    const bool marked = std::is_integral_v<T> && largest_is_infinite;
+    for (std::int64_t column = part.first; column < part.end; column += part.step) {
+      const T value = row[column];
+      f(column, static_cast<double>(value) + masked(marked && value == unreachable<T>, infinity<double>));
+    }
   }
 
   constexpr double operator[](std::int64_t i) const {
-    if (type == ElementType::f64) return read<double>(i);
-    if (type == ElementType::f32) return read<float>(i);
-    if (type == ElementType::i32) return read<std::int32_t>(i);
-    if (type == ElementType::i64) return read<std::int64_t>(i);
-    return type == ElementType::u32 ? read<std::uint32_t>(i) : read<std::uint64_t>(i);
+    double value = 0;
+    scan(i, {0, 1, 1}, [&](std::int64_t, double found) { value = found; });
+    return value;
+  }
+
+  /// Calls `f(column, number)` along a part of the row that starts at `first`.
+  template <class F>
+  constexpr void scan(std::int64_t first, Part part, F f) const {
+    if (type == ElementType::f64) return scan_as<double>(first, part, f);
+    if (type == ElementType::f32) return scan_as<float>(first, part, f);
+    if (type == ElementType::i32) return scan_as<std::int32_t>(first, part, f);
+    if (type == ElementType::i64) return scan_as<std::int64_t>(first, part, f);
+    if (type == ElementType::u32) return scan_as<std::uint32_t>(first, part, f);
+    scan_as<std::uint64_t>(first, part, f);
   }
 };
 
@@ -120,7 +150,12 @@ struct Sums : Centrality {
     eccentricity = std::max(eccentricity, other.eccentricity);
     harmonic += other.harmonic;
   }
-  constexpr void add(double distance) { join({1, distance, distance, distance != 0 ? 1 / distance : 0}); }
+  constexpr void add(double distance) {
+    const bool finite = distance < infinity<double>;
+    const double counted = masked(finite, distance);
+    join({finite ? 1 : 0, counted, counted - masked(!finite, infinity<double>),
+          masked(distance != 0, 1 / distance)});
+  }
   [[nodiscard]] Centrality result() const {
     return reached > 0 ? static_cast<const Centrality&>(*this) : Centrality{};
   }

@@ -16,56 +16,73 @@ constexpr std::uint8_t most_rounds = 48;
 
 constexpr std::uint8_t untraced = UINT8_MAX;
 
-template <class T>
-struct TraceRound {
-  using Sum = apsp::Wide<T>;
+/// The distances T of one row, and weights W.
+template <class T, class W>
+struct Row {
+  /// Holds an integer's `unreachable` plus any weight.
+  using Sum = std::conditional_t<std::is_integral_v<T>, std::uint64_t, double>;
 
-  apsp::Tracing job;
+  const T* distance;
+  const std::uint8_t* marks;
+  std::uint32_t source;
   apsp::Arcs in;
-  bool narrow_weights;  ///< They are i32, whatever T is.
-  std::uint8_t round;
-  std::uint8_t* last_open;  ///< For each row, the last round that left a vertex untraced.
 
-  [[nodiscard]] WARPFIT_KERNEL Sum weight(std::int64_t arc) const {
-    if (narrow_weights) return static_cast<const std::int32_t*>(in.weights)[arc];
-    return static_cast<const T*>(in.weights)[arc];
+  struct Choice {
+    Sum sum = unreachable<Sum>;
+    std::uint32_t from = no_predecessor;
+  };
+
+  template <class Allowed>
+  [[nodiscard]] WARPFIT_KERNEL Choice best(std::int64_t vertex, Allowed allowed) const {
+    Choice choice;
+    for (std::int64_t arc = in.offsets[vertex], end = in.offsets[vertex + 1]; arc < end; ++arc) {
+      const std::uint32_t from = in.neighbours[arc];
+      const Sum sum =
+          static_cast<Sum>(distance[from]) + static_cast<Sum>(static_cast<const W*>(in.weights)[arc]);
+      if (!allowed(from)) continue;
+      choice.from ^= (choice.from ^ from) & -static_cast<std::uint32_t>(sum < choice.sum);  // With no branch.
+      choice.sum = std::min(choice.sum, sum);
+    }
+    return choice;
   }
 
   /// A mark that is being set in this round is `untraced` or `round`, and neither is less than `round`.
-  [[nodiscard]] WARPFIT_KERNEL std::uint32_t choose(std::int64_t row, std::int64_t vertex) const {
-    const T* distance = job.rows.row<T>(row);
-    const std::uint8_t* marks = job.marks + row * job.rows.pitch;
-    Sum least = unreachable<Sum>;
-    Sum least_allowed = unreachable<Sum>;
-    std::uint32_t chosen = no_predecessor;
-    for (std::int64_t arc = in.offsets[vertex]; arc < in.offsets[vertex + 1]; ++arc) {
-      const std::uint32_t from = in.neighbours[arc];
-      if (distance[from] == unreachable<T>) continue;
-      const Sum sum = distance[from] + weight(arc);
-      least = std::min(least, sum);
-      if (sum >= least_allowed || distance[from] > distance[vertex]) continue;
-      if (distance[from] < distance[vertex] || from == job.sources[row] ||
-          (round > 1 && marks[from] < round)) {
-        least_allowed = sum;
-        chosen = from;
-      }
-    }
-    const Sum rounding = narrow_weights ? 0 : 4 * std::numeric_limits<T>::epsilon() * least;
-    return least_allowed <= least + rounding ? chosen : no_predecessor;
+  [[nodiscard]] WARPFIT_KERNEL std::uint32_t choose(std::int64_t vertex, std::uint8_t round) const {
+    const T here = distance[vertex];
+    const auto cannot_loop = [&](std::uint32_t from) {
+      return distance[from] < here ||
+             (distance[from] == here && (from == source || (round > 1 && marks[from] < round)));
+    };
+    const Choice any = best(vertex, [](std::uint32_t) { return true; });
+    if (any.from == no_predecessor || cannot_loop(any.from)) return any.from;
+    const Choice safe = best(vertex, cannot_loop);
+    const Sum rounding = 4 * std::numeric_limits<W>::epsilon() * any.sum;
+    return safe.sum <= any.sum + rounding ? safe.from : no_predecessor;
   }
+};
 
-  WARPFIT_KERNEL void operator()(std::int64_t row, std::int64_t part, std::int64_t parts) const {
-    if (last_open[row] + 1 < round) return;
-    const std::int64_t first = row * job.rows.pitch;
-    for (std::int64_t vertex = part; vertex < job.rows.pitch; vertex += parts) {
-      if (round > 1 && job.marks[first + vertex] != untraced) continue;
-      const T distance = job.rows.row<T>(row)[vertex];
-      const bool has_none = vertex == job.sources[row] || distance == unreachable<T> || distance > job.limit;
-      const std::uint32_t chosen = has_none ? no_predecessor : choose(row, vertex);
+template <class T, class W>
+struct TraceRound {
+  apsp::Tracing job;
+  apsp::Arcs in;
+  std::uint8_t round;
+  std::uint8_t* last_open;  ///< For each row, the last round that left a vertex untraced.
+
+  WARPFIT_KERNEL void operator()(std::int64_t index, apsp::Part part) const {
+    const std::uint8_t now = round;
+    if (last_open[index] + 1 < now) return;
+    std::uint8_t* marks = job.marks + index * part.end;
+    std::uint32_t* predecessors = job.predecessors + index * part.end;
+    const Row<T, W> row{job.rows.row<T>(index), marks, job.sources[index], in};
+    for (std::int64_t vertex = part.first; vertex < part.end; vertex += part.step) {
+      if (now > 1 && marks[vertex] != untraced) continue;
+      const T distance = row.distance[vertex];
+      const bool has_none = vertex == row.source || distance == unreachable<T> || distance > job.limit;
+      const std::uint32_t chosen = has_none ? no_predecessor : row.choose(vertex, now);
       const bool traced = has_none || chosen != no_predecessor;
-      job.predecessors[first + vertex] = chosen;
-      job.marks[first + vertex] = traced ? round : untraced;
-      if (!traced) last_open[row] = round;
+      predecessors[vertex] = chosen;
+      marks[vertex] = traced ? now : untraced;
+      if (!traced) last_open[index] = now;
     }
   }
 };
@@ -79,8 +96,11 @@ std::vector<std::int64_t> trace_rows(Stream stream, const apsp::Graph& graph, co
   std::vector<std::int64_t> open;
   for (std::uint8_t round = 1; round == 1 || (round <= most_rounds && !open.empty()); ++round) {
     apsp::with_distance_type(tracing.rows.type, [&]<class T>(T) {
-      for_each_part(stream, tracing.count, graph.vertices,
-                    TraceRound<T>{tracing, in, graph.type == ElementType::i32, round, last_open.data()});
+      const auto run = [&]<class W>(W) {
+        for_each_part(stream, tracing.count, graph.vertices,
+                      TraceRound<T, W>{tracing, in, round, last_open.data()});
+      };
+      graph.type == ElementType::i32 ? run(std::int32_t{}) : run(T{});
     });
     const std::vector<std::uint8_t> rounds = to_host(stream, last_open.data(), tracing.count);
     open.clear();

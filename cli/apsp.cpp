@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "apsp/lists.hpp"
+#include "apsp/weights.hpp"
 #include "apsp_results.hpp"
 #include "files.hpp"
 #include "graph_input.hpp"
@@ -22,10 +22,13 @@ ElementType type_named(const std::string& dtype) {
   return dtype == "f32" ? f32 : dtype == "i32" ? i32 : dtype == "i64" ? i64 : f64;
 }
 
-Vertices chosen_or_all(const std::string& option, const std::vector<std::string>& values,
-                       const io::VertexIds& ids) {
-  if (!values.empty()) return find_vertices(option, values, ids);
-  Vertices all(ids.size());
+Vertices chosen_or_all(const std::string& option, const std::vector<std::string>& values, bool zones,
+                       const io::Graph& graph) {
+  if (!values.empty()) return find_vertices(option, values, graph.ids);
+  if (zones && graph.terminals.empty())
+    throw InputError("--zones: the graph has none; name them with --terminals");
+  if (zones) return graph.terminals;
+  Vertices all(graph.vertices());
   std::iota(all.begin(), all.end(), 0);
   return all;
 }
@@ -77,26 +80,28 @@ void run(const ApspCommand& command) {
   add_weights(graph, summary);
   std::ranges::copy(find_vertices("--terminals", command.terminals, graph.ids),
                     std::back_inserter(graph.terminals));
+  std::ranges::sort(graph.terminals);
+  graph.terminals.erase(std::ranges::unique(graph.terminals).begin(), graph.terminals.end());
   const Vertices ends = find_vertices("--path", command.path, graph.ids);
   if (!command.path.empty() && ends.size() != 2) {
     throw InputError(fmt::format("--path takes two vertices, as U,V, and not {}", ends.size()));
   }
   const Vertices sources =
-      ends.empty() ? chosen_or_all("--sources", command.sources, graph.ids) : Vertices{ends[0]};
-  const Vertices targets = chosen_or_all("--targets", command.targets, graph.ids);
+      ends.empty() ? chosen_or_all("--sources", command.sources, command.zones, graph) : Vertices{ends[0]};
+  const Vertices targets = chosen_or_all("--targets", command.targets, command.zones, graph);
   cuda_start.wait();
 
   Stopwatch stopwatch;
-  const ApspPlan plan =
-      make_plan(input.file, graph,
-                {.backend = command.backend,
-                 .type = type_named(command.dtype),
-                 .sources = sources,
-                 .targets = command.targets.empty() ? std::nullopt : std::optional<Array>(targets),
-                 .limit = command.limit,
-                 .pairs = wants_pairs(command),
-                 .budget_bytes = command.budget_bytes,
-                 .candidate = command.candidate});
+  const ApspPlan plan = make_plan(
+      input.file, graph,
+      {.backend = command.backend,
+       .type = type_named(command.dtype),
+       .sources = sources,
+       .targets = command.targets.empty() && !command.zones ? std::nullopt : std::optional<Array>(targets),
+       .limit = command.limit,
+       .pairs = wants_pairs(command),
+       .budget_bytes = command.budget_bytes,
+       .candidate = command.candidate});
   const double planning_us = stopwatch.lap_us();
   const PathJob job{command, graph.ids, sources, targets, plan};
   const bool sums_up = command.centrality || (command.output.empty() && command.predecessors.empty());

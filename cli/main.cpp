@@ -146,6 +146,9 @@ void add_apsp(CLI::App& parent, ApspCommand& command) {
   auto* targets = add_ids("--targets", command.targets, "The columns; all unless given");
   add_ids("--terminals", command.terminals,
           "Vertices that a route may start or end at, but not pass through");
+  auto* zones = app.add_flag("--zones", command.zones,
+                             "Take a TNTP network's zones, or the terminals, as sources and targets")
+                    ->excludes(sources, targets);
   auto* limit = app.add_option("--limit", command.limit, "Count a greater distance as unreachable")
                     ->type_name("D")
                     ->check([](const std::string& word) { return word.empty() ? "the limit is empty" : ""; });
@@ -158,10 +161,10 @@ void add_apsp(CLI::App& parent, ApspCommand& command) {
                                       "Write the vertex before each target, as .npy or .csv")
                            ->type_name("FILE")
                            ->check(check_output)
-                           ->excludes(targets, pairs, centrality);
+                           ->excludes(targets, zones, pairs, centrality);
   add_ids("--path", command.path, "Find one shortest route")
       ->type_name("U,V")
-      ->excludes(sources, targets, limit, pairs, centrality, predecessors);
+      ->excludes(sources, targets, zones, limit, pairs, centrality, predecessors);
   add_graph_options(app, command.graph);
   auto* weight =
       app.add_option("--weight", command.graph.options.weight, "The column of weights")

@@ -41,6 +41,7 @@ struct ApspCommand : CommonOptions {
   std::vector<std::string> terminals;
   std::vector<std::string> path;
   double limit = HUGE_VAL;
+  bool zones = false;  ///< The sources and targets are the terminals.
   bool unweighted = false;
   bool pairs = false;
   bool centrality = false;

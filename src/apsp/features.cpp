@@ -15,24 +15,26 @@ namespace {
 /// Breadth-first searches that give each vertex the length of some walk from the root that found it.
 class Walks {
  public:
-  explicit Walks(const Lists& lists) : lists_(lists), length_(lists.vertices(), unseen) {
-    queue_.reserve(length_.size());
-  }
+  explicit Walks(const Lists& lists)
+      : lists_(lists), length_(lists.vertices(), unseen), queue_(length_.size() + 1) {}
 
   /// Returns the longest walk, among the vertices that no earlier search found.
   double search(std::uint32_t root) {
     if (has(root)) return 0;
     double longest = 0;
-    length_[root] = 0;
-    queue_.assign(1, root);
+    double* length = length_.data();
+    std::uint32_t* queue = queue_.data();
+    length[root] = 0;
+    queue[0] = root;
     std::int64_t levels = 0;
-    for (std::size_t next = 0; next < queue_.size(); ++levels) {
-      for (const std::size_t end = queue_.size(); next < end; ++next) {
-        const double here = length_[queue_[next]];
+    for (std::int64_t next = 0, size = 1; next < size; ++levels) {
+      for (const std::int64_t end = size; next < end; ++next) {
+        const double here = length[queue[next]];
         longest = std::max(longest, here);
-        lists_.for_each_arc(queue_[next], [&](std::uint32_t neighbour, double weight) {
-          if (!has(neighbour)) queue_.push_back(neighbour);
-          length_[neighbour] = std::min(length_[neighbour], std::min(here + weight, DBL_MAX));
+        lists_.for_each_arc(queue[next], [&](std::uint32_t neighbour, double weight) {
+          queue[size] = neighbour;  // It stays only if it is new, which is cheaper than a branch.
+          size += length[neighbour] >= unseen ? 1 : 0;
+          length[neighbour] = std::min(length[neighbour], std::min(here + weight, DBL_MAX));
         });
       }
     }
@@ -83,22 +85,19 @@ double bound_through_hub(const Lists& out, const Lists& in, std::uint32_t hub, F
 
 }  // namespace
 
-Features measure_features(const Lists& out, const Lists& in) {
-  Features features{.vertices = out.vertices(), .arcs = std::ssize(out.weights), .symmetric = &in == &out};
-  std::uint32_t hub = 0;
-  double total = 0;
-  for (std::int64_t vertex = 0; vertex < features.vertices; ++vertex) {
-    if (out.degree(vertex) > out.degree(hub)) hub = vertex;
-    const double heaviest = heaviest_arc(out, vertex);
-    features.max_weight = std::max(features.max_weight, heaviest);
-    features.distance_bound += heaviest;
-    out.for_each_arc(vertex, [&](std::uint32_t, double weight) { total += weight; });
-  }
-  features.unit = std::ranges::all_of(out.weights, [](double weight) { return weight == 1; });
+Features measure_features(const Lists& out, const Lists& in, const Survey& weights) {
+  Features features{.vertices = out.vertices(), .symmetric = &in == &out};
+  weights.describe(features);
   if (features.arcs == 0) return features;
-  features.max_degree = out.degree(hub);
-  features.mean_weight = total / static_cast<double>(features.arcs);
-  features.distance_bound = std::min(features.distance_bound, bound_through_hub(out, in, hub, features));
+  std::uint32_t hub = 0;
+  for (std::int64_t vertex = 0; vertex < features.vertices; ++vertex) {
+    if (out.degree(vertex) <= features.max_degree) continue;
+    features.max_degree = out.degree(vertex);
+    hub = vertex;
+  }
+  const double longest_route = static_cast<double>(features.vertices - 1) * features.max_weight;
+  features.distance_bound =
+      std::min({weights.total, longest_route, bound_through_hub(out, in, hub, features)});
   return features;
 }
 

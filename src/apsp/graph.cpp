@@ -44,14 +44,15 @@ class Form {
 
 Lists lists_of_matrix(const Graph& graph, Home home) {
   const double below = infinity_of(graph.type);
-  Compacted kept = WARPFIT_IN(home.memory, compact)(
+  const Compacted kept = WARPFIT_IN(home.memory, compact)(
       home.stream, {{graph.matrix(), graph.type}, graph.vertices, graph.vertices, below, false});
   const std::size_t arcs = kept.columns.as<std::uint32_t>().size;
   Lists lists{std::vector<std::int64_t>(graph.vertices + 1), std::vector<std::uint32_t>(arcs),
               std::vector<double>(arcs)};
   copy_between(home, lists.offsets.data(), kept.offsets.as<char>().data, kept.offsets.bytes());
   copy_between(home, lists.neighbours.data(), kept.columns.as<char>().data, kept.columns.bytes());
-  const Buffer values = on_host(home, std::move(kept.values));
+  const Buffer values(kept.values.bytes(), Memory::host);
+  copy_between(home, values.as<char>().data, kept.values.as<char>().data, values.bytes());
   const Numbers numbers{values.as<char>().data, graph.type};
   for (std::size_t i = 0; i < arcs; ++i) lists.weights[i] = numbers[i];
   return lists;
@@ -117,13 +118,6 @@ void copy_between(Home home, void* to, const void* from, std::size_t bytes) {
 Buffer copy_in(Home home, const void* data, std::size_t bytes) {
   Buffer copy(bytes, home.memory);
   copy_between(home, copy.as<char>().data, data, bytes);
-  return copy;
-}
-
-Buffer on_host(Home home, Buffer buffer) {
-  if (home.memory == Memory::host) return buffer;
-  Buffer copy(buffer.bytes(), Memory::host);
-  copy_between(home, copy.as<char>().data, buffer.as<char>().data, buffer.bytes());
   return copy;
 }
 

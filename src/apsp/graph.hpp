@@ -21,9 +21,6 @@ void copy_between(Home home, void* to, const void* from, std::size_t bytes);
 
 Buffer copy_in(Home home, const void* data, std::size_t bytes);
 
-/// Takes a buffer in the home's memory.
-Buffer on_host(Home home, Buffer buffer);
-
 template <class T>
 Buffer copy_in(Home home, const std::vector<T>& values) {
   return copy_in(home, values.data(), values.size() * sizeof(T));

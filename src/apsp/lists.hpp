@@ -5,17 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "apsp/method.hpp"
+#include "apsp/weights.hpp"
 
 namespace warpfit::apsp {
-
-/// Whole numbers of a smaller size are all doubles.
-inline constexpr double exact_in_double = 0x1p53;
-
-constexpr bool is_whole(double weight) {
-  return weight < exact_in_double && weight > -exact_in_double &&
-         weight == static_cast<double>(static_cast<std::int64_t>(weight));
-}
 
 /// As `Arcs`, but owned, and with weights that may be negative.
 struct Lists {
@@ -58,7 +50,7 @@ Lists transposed(const Lists& lists);
 bool is_symmetric(const Lists& lists);
 
 /// All but the type. `in` is `out` itself if the graph is symmetric. No weight may be negative.
-Features measure_features(const Lists& out, const Lists& in);
+Features measure_features(const Lists& out, const Lists& in, const Survey& weights);
 
 /// What the choice of a working type rests on.
 struct Range {

@@ -1,5 +1,5 @@
 // Validates the caller's weights, and makes lists of the edges.
-#include <algorithm>
+
 #include <utility>
 
 #include "apsp/parts.hpp"
@@ -12,6 +12,19 @@ namespace warpfit::WARPFIT_SIDE {
 using apsp::Loaded;
 using apsp::Numbers;
 
+apsp::Survey survey_weights(Stream stream, const double* weights, std::int64_t count) {
+  // Rows share the work out. The entries after the last whole one make a row of their own.
+  constexpr std::int64_t width = 256;
+  const auto add = [] WARPFIT_KERNEL(apsp::Survey & found, std::int64_t, std::int64_t, double weight) {
+    found.add(weight);
+  };
+  const std::int64_t rest = count % width;
+  apsp::Survey all = row_totals<apsp::Survey>(stream, {weights + (count - rest)}, 1, rest, add).front();
+  for (const apsp::Survey& row : row_totals<apsp::Survey>(stream, {weights}, count / width, width, add))
+    all.join(row);
+  return all;
+}
+
 Loaded load_edges(Stream stream, const GraphView& view, ElementType answer) {
   const Edges edges = validated_edges(stream, view);
   const Neighbours out(stream, edges, Neighbours::Way::out);
@@ -20,6 +33,7 @@ Loaded load_edges(Stream stream, const GraphView& view, ElementType answer) {
   loaded.lists.neighbours = to_host(stream, out.list, out.count());
   if (view.weights.size == 0) {
     loaded.lists.weights.assign(out.count(), 1);
+    loaded.weights = {out.count(), static_cast<double>(out.count()), out.count() > 0 ? 1.0 : 0.0};
     return loaded;
   }
   if (std::cmp_not_equal(view.weights.size, edges.count)) {
@@ -47,8 +61,10 @@ Loaded load_edges(Stream stream, const GraphView& view, ElementType answer) {
   for (std::int64_t vertex = 0; vertex < edges.vertices; ++vertex) {
     if (marks[vertex] != 0) loaded.negative_loops.push_back(vertex);
   }
-  loaded.lists.weights = to_host(stream, out.lightest(stream, edges, weights).as<double>().data, out.count());
-  if (std::ranges::count(loaded.lists.weights, apsp::infinity<double>) > 0) {
+  const Buffer lightest = out.lightest(stream, edges, weights);
+  loaded.weights = survey_weights(stream, lightest.as<double>().data, out.count());
+  loaded.lists.weights = to_host(stream, lightest.as<double>().data, out.count());
+  if (loaded.weights.arcs < out.count()) {
     loaded.lists.keep_arcs([](std::int64_t, double weight) { return weight < apsp::infinity<double>; });
   }
   return loaded;

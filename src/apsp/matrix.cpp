@@ -13,6 +13,7 @@ namespace {
 
 using apsp::infinity;
 using apsp::Numbers;
+using apsp::Survey;
 
 /// With fewer arcs than one entry in so many, lists are the better form.
 constexpr std::int64_t sparsest_matrix = 32;
@@ -33,32 +34,6 @@ struct Square {
   }
 };
 
-struct Survey {
-  enum Trait : std::uint8_t { fractional = 1, not_unit = 2, negative = 4, no_number = 8 };
-
-  std::int64_t arcs = 0;
-  double total = 0;
-  double heaviest = 0;
-  int traits = 0;  ///< Those that any weight has.
-
-  constexpr void join(const Survey& other) {
-    arcs += other.arcs;
-    total += other.total;
-    heaviest = std::max(heaviest, other.heaviest);
-    traits |= other.traits;
-  }
-
-  constexpr void add(double entry) {
-    const bool is_arc = entry != infinity<double>;
-    const double weight = apsp::masked(is_arc, entry);
-    join({is_arc ? 1 : 0, weight, weight,
-          !apsp::is_whole(weight) * fractional | (is_arc & (weight != 1)) * not_unit |
-              (weight < 0) * negative | !(weight > -infinity<double>)*no_number});
-  }
-
-  [[nodiscard]] bool has(Trait trait) const { return (traits & trait) != 0; }
-};
-
 /// Fills in what one pass can tell. For an undirected matrix that is not symmetric, those are bounds.
 Survey survey(Stream stream, Square square, apsp::Features& features) {
   const auto add = [] WARPFIT_KERNEL(Survey & found, std::int64_t row, std::int64_t column, double weight) {
@@ -70,10 +45,7 @@ Survey survey(Stream stream, Square square, apsp::Features& features) {
     features.max_degree = std::max(features.max_degree, row.arcs);
   }
   features.vertices = square.side;
-  features.arcs = all.arcs;
-  features.unit = !all.has(Survey::not_unit);
-  features.max_weight = all.heaviest;
-  features.mean_weight = all.total / static_cast<double>(std::max<std::int64_t>(all.arcs, 1));
+  all.describe(features);
   const bool complete = all.arcs == square.side * (square.side - 1);
   features.distance_bound = all.heaviest * static_cast<double>(complete ? 1 : square.side - 1);
   features.depth = complete ? 2 : 4;

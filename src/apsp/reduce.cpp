@@ -65,10 +65,9 @@ Reduced reduce_lists(Loaded loaded, const GraphView& view, ElementType answer, H
   Lists& out = loaded.lists;
   const Vertices terminals = vertices_of(view.terminals, view, "terminal", home.stream);
   Vertices copied = terminals.empty() ? Vertices{} : split_terminals(loaded, terminals, sources);
-  Range range{.whole = std::ranges::all_of(out.weights, is_whole),
+  Range range{.whole = !loaded.weights.has(Survey::fractional),
               .given_integers = is_integer(view.weights.type)};
-  const bool negative = !loaded.negative_loops.empty() ||
-                        std::ranges::any_of(out.weights, [](double weight) { return weight < 0; });
+  const bool negative = !loaded.negative_loops.empty() || loaded.weights.has(Survey::negative);
   std::vector<double> potentials;
   std::vector<double> own_weights;
   if (negative) {
@@ -82,7 +81,9 @@ Reduced reduce_lists(Loaded loaded, const GraphView& view, ElementType answer, H
   const bool as_given = terminals.empty() && !negative;
   const bool symmetric = (as_given && view.direction == Direction::undirected) || is_symmetric(out);
   Lists in = symmetric ? Lists{} : transposed(out);
-  Features features = measure_features(out, symmetric ? out : in);
+  if (!as_given)
+    loaded.weights = on_cpu::survey_weights(nullptr, out.weights.data(), std::ssize(out.weights));
+  Features features = measure_features(out, symmetric ? out : in, loaded.weights);
   range.greatest = std::max(features.distance_bound, features.max_weight);
   if (range.shifted) range.greatest -= std::ranges::min(potentials);
   features.type = working_type(answer, range);

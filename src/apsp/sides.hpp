@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
+
 #include <cstdint>
 #include <limits>
 #include <vector>
@@ -12,70 +12,10 @@
 
 namespace warpfit::apsp {
 
-inline double infinity_of(ElementType type) {
-  return with_distance_type(type, []<class T>(T) { return static_cast<double>(infinity<T>); });
-}
-
-/// The value, or else 0. Where entries are absent at random, this is far cheaper than a branch.
-constexpr double masked(bool keep, double value) {
-  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) & -static_cast<std::uint64_t>(keep));
-}
-
-/// The columns of a row that one thread takes.
-struct Part {
-  std::int64_t first;
-  std::int64_t end;
-  std::int64_t step;
-};
-
-/// An array of any real type, read as doubles. That turns -0 into 0.
-struct Numbers {
-  const void* data = nullptr;
-  ElementType type = ElementType::f64;
-  bool largest_is_infinite = true;  ///< Of an integer type.
-
-  template <class T, class F>
-  constexpr void scan_as(std::int64_t first, Part part, F& f) const {
-    const T* row = static_cast<const T*>(data) + first;
-    const bool marked = std::is_integral_v<T> && largest_is_infinite;
-    for (std::int64_t column = part.first; column < part.end; column += part.step) {
-      const T value = row[column];
-      f(column, static_cast<double>(value) + masked(marked && value == unreachable<T>, infinity<double>));
-    }
-  }
-
-  constexpr double operator[](std::int64_t i) const {
-    double value = 0;
-    scan(i, {0, 1, 1}, [&](std::int64_t, double found) { value = found; });
-    return value;
-  }
-
-  /// Calls `f(column, number)` along a part of the row that starts at `first`.
-  template <class F>
-  constexpr void scan(std::int64_t first, Part part, F f) const {
-    if (type == ElementType::f64) return scan_as<double>(first, part, f);
-    if (type == ElementType::f32) return scan_as<float>(first, part, f);
-    if (type == ElementType::i32) return scan_as<std::int32_t>(first, part, f);
-    if (type == ElementType::i64) return scan_as<std::int64_t>(first, part, f);
-    if (type == ElementType::u32) return scan_as<std::uint32_t>(first, part, f);
-    scan_as<std::uint64_t>(first, part, f);
-  }
-};
-
-struct WeightRule {
-  bool whole = false;  ///< Needed for an answer in integers, and for integers to pass through doubles.
-
-  [[nodiscard]] constexpr bool allows(double weight) const {
-    return weight == infinity<double> || (whole ? is_whole(weight) : weight > -infinity<double>);
-  }
-};
-
-/// For a weight that a `WeightRule` does not allow.
-[[noreturn]] void refuse_weight(std::int64_t from, std::int64_t to, double weight);
-
 /// The caller's graph, validated. It is either lists or a matrix.
 struct Loaded {
   Lists lists;
+  Survey weights;  ///< Of the lists.
   std::vector<std::uint32_t> negative_loops;
   Buffer matrix;      ///< As `Graph::matrix` describes it.
   Features features;  ///< Of the matrix.
@@ -199,6 +139,8 @@ using Wide = std::conditional_t<std::is_integral_v<T>, std::int64_t, double>;
 /// Throws InputError, naming the edge, for a weight that is no number or that `answer` cannot stand for.
 WARPFIT_EACH_SIDE(apsp::Loaded load_matrix(Stream stream, const GraphView& view, ElementType answer))
 WARPFIT_EACH_SIDE(apsp::Loaded load_edges(Stream stream, const GraphView& view, ElementType answer))
+
+WARPFIT_EACH_SIDE(apsp::Survey survey_weights(Stream stream, const double* weights, std::int64_t count))
 
 WARPFIT_EACH_SIDE(apsp::Compacted compact(Stream stream, const apsp::Compaction& compaction))
 WARPFIT_EACH_SIDE(void write_matrix(Stream stream, const apsp::Graph& graph, void* to, std::int64_t pitch))

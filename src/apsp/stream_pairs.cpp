@@ -1,5 +1,6 @@
 // Streams the pairs within the limit: those that the method lists itself, or else the finite entries of rows.
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
@@ -20,18 +21,26 @@ void stream_compacted(Solver& solver, const Take& take) {
   const auto [memory, stream] = reduced.home;
   const int bytes = bytes_of(reduced.answer);
   const std::int64_t step = solver.block_rows(2 * bytes + 4, false);
+  std::array<Scratch, 3> on_host;
   const Buffer rows(step * reduced.columns() * bytes, memory, stream);
   for (std::int64_t first = 0; first < reduced.rows(); first += step) {
     const std::int64_t count = std::min(step, reduced.rows() - first);
     solver.write({first, count, rows.as<char>().data});
-    Compacted kept = WARPFIT_IN(memory, compact)(
+    const Compacted kept = WARPFIT_IN(memory, compact)(
         stream, {{rows.as<char>().data, reduced.answer}, count, reduced.columns()});
-    for (Buffer* each : {&kept.offsets, &kept.columns, &kept.values}) {
-      *each = on_host(reduced.home, std::move(*each));
-    }
-    const auto columns = kept.columns.as<std::uint32_t>();
-    take({first, count, kept.offsets.as<std::int64_t>(), columns,
-          array_of(kept.values.as<char>().data, columns.size, Memory::host, reduced.answer)});
+    const auto fetch = [&](const Buffer& buffer, Scratch& scratch) -> const void* {
+      if (memory == Memory::host) return buffer.as<char>().data;
+      void* here = scratch.take(buffer.bytes(), Memory::host);
+      copy_bytes(here, buffer.as<char>().data, buffer.bytes(), stream);
+      return here;
+    };
+    const std::size_t pairs = kept.columns.as<std::uint32_t>().size;
+    take({first,
+          count,
+          {static_cast<const std::int64_t*>(fetch(kept.offsets, on_host[0])),
+           static_cast<std::size_t>(count + 1)},
+          {static_cast<const std::uint32_t*>(fetch(kept.columns, on_host[1])), pairs},
+          array_of(fetch(kept.values, on_host[2]), pairs, Memory::host, reduced.answer)});
   }
 }
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <charconv>
 
-#include "apsp/lists.hpp"
+#include "apsp/weights.hpp"
 #include "io/chunks.hpp"
 #include "io/text.hpp"
 

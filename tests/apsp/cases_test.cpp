@@ -6,6 +6,7 @@
 #include <complex>
 
 #include "apsp/support.hpp"
+#include "core/gpu.hpp"
 
 namespace warpfit::test {
 namespace {
@@ -157,7 +158,8 @@ TEST_P(Cases, TheSquareOfTheVerticesMayPass31Bits) {
   for (std::int64_t v = 1; v < path.vertices; ++v) path.add(v - 1, v, 1);
   const Vertices ends{0, 46'341};
   EXPECT_EQ(distances_of(plan(path.view(), {.sources = ends, .targets = ends})), (Reals{0, 46'341, inf, 0}));
-  if (GetParam() == Backend::cpu) return;  // The whole answer takes 8.6 GB.
+  if (GetParam() == Backend::cpu || gpu::free_bytes() < 10'000'000'000)
+    return;  // The whole answer takes 8.6 GB.
   const ApspPlan all = plan(path.view(), {.type = i32});
   const Buffer answer = all.distances(Memory::device);
   const Span<std::int32_t> entries = answer.as<std::int32_t>();

@@ -137,6 +137,7 @@ def test_no_route_passes_through_a_zone(warpfit: Command) -> None:
     links = "~ init_node term_node capacity length ;\n1 2 9 1 ;\n2 4 9 1 ;\n1 3 9 5 ;\n3 4 9 5 ;\n"
     rows = printed(warpfit, "-", "--weight=length", "--sources=1,2", text=head + links).split()
     assert rows[1:] == ["1,0,1,5,10", "2,inf,0,inf,1"]
+    assert printed(warpfit, "-", "--weight=length", "--zones", text=head + links) == "source,1,2\n1,0,1\n2,inf,0\n"
 
 
 def test_sums_past_53_bits_are_exact_or_refused(warpfit: Command) -> None:
@@ -157,6 +158,7 @@ def test_sums_past_53_bits_are_exact_or_refused(warpfit: Command) -> None:
         ("1 2 2000000000\n2 3 2000000000\n", "--dtype i32", "overflows i32"),
         ("2 1 1\n2 5\n1 6\n", "--format metis", "vertex 1 lists 2, which does not list it in return with the same"),
         ("1 2\n", "--targets 3", "--targets: the graph has no vertex '3'"),
+        ("1 2\n", "--zones", "--zones: the graph has none"),
         ("1 2\n", "--path 1", "two vertices"),
         ("1 2\n", "--limit nan", "limit"),
         ("p sp 3000000 0\n", "-o d.npy", "d.npy needs at least 72 TB"),

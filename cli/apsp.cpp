@@ -89,6 +89,8 @@ void run(const ApspCommand& command) {
   const Vertices sources =
       ends.empty() ? chosen_or_all("--sources", command.sources, command.zones, graph) : Vertices{ends[0]};
   const Vertices targets = chosen_or_all("--targets", command.targets, command.zones, graph);
+  require_space_for_tables(command, static_cast<double>(sources.size()) * static_cast<double>(targets.size()),
+                           type_named(command.dtype));
   cuda_start.wait();
 
   Stopwatch stopwatch;

@@ -129,6 +129,16 @@ bool wants_pairs(const ApspCommand& command) {
   return command.pairs || command.centrality || command.output.empty() || sparse_format;
 }
 
+void require_space_for_tables(const ApspCommand& command, double entries, ElementType type) {
+  if (wants_pairs(command) || !command.path.empty()) return;
+  constexpr int least_text_bytes = 2;
+  for (const auto& [path, bytes] :
+       {std::pair(command.output, bytes_of(type)), std::pair(command.predecessors, 4)}) {
+    if (!path.empty())
+      require_space(path, entries * (output_format(path) == VectorFormat::npy ? bytes : least_text_bytes));
+  }
+}
+
 Outcome write_distances(const PathJob& job) {
   const ApspCommand& command = job.command;
   const bool pairs = wants_pairs(command);
@@ -137,11 +147,6 @@ Outcome write_distances(const PathJob& job) {
   Outcome outcome = shape_of(job);
   std::vector<Output> outputs;
   const auto add_rows = [&](const std::string& path, bool predecessors) {
-    const int least_bytes = output_format(path) != VectorFormat::npy ? 2
-                            : predecessors                           ? 4
-                                                                     : bytes_of(job.plan.type());
-    require_space(path, static_cast<double>(job.sources.size()) * static_cast<double>(job.targets.size()) *
-                            least_bytes);
     outputs.push_back(
         {path, [&, predecessors](const io::Sink& sink) { write_rows(job, runs, path, predecessors, sink); }});
   };

@@ -29,6 +29,9 @@ struct Outcome {
 /// Whether the result needs only the pairs with a finite distance.
 bool wants_pairs(const ApspCommand& command);
 
+/// Throws if a table of so many entries is bound to fill its disk.
+void require_space_for_tables(const ApspCommand& command, double entries, ElementType type);
+
 /// Writes the distances, with any predecessors and files of ids.
 Outcome write_distances(const PathJob& job);
 

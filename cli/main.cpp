@@ -172,7 +172,7 @@ void add_apsp(CLI::App& parent, ApspCommand& command) {
           ->check([](const std::string& name) { return name.empty() ? "the column is empty" : ""; });
   app.add_flag("--unweighted", command.unweighted, "Count edges, whatever they weigh")->excludes(weight);
   app.add_option("--budget", command.budget_bytes,
-                 "Working memory, such as 2GB; half of what is free unless given")
+                 "Working memory, such as 2GB; up to half of the memory unless given")
       ->type_name("SIZE")
       ->transform(CLI::AsSizeValue(true).description(""));
   add_common_options(app, command, {"f64", "f32", "i64", "i32"});

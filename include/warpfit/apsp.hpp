@@ -55,7 +55,8 @@ struct ApspOptions {
   double limit = unreachable<double>;   ///< A greater distance counts as unreachable.
   bool pairs = false;  ///< Plan for pairs or centralities within the limit, rather than for whole rows.
 
-  /// For working memory, beyond the graph, its factors and the caller's arrays. 0 is half of what is free.
+  /// For working memory, beyond the graph, its factors and the caller's arrays. 0 is up to half of the
+  /// memory.
   std::size_t budget_bytes = 0;
 
   std::int64_t runs = 1;       ///< How often the plan will run. 0 is so often that set-up does not count.

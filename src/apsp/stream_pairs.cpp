@@ -117,6 +117,7 @@ class Translator {
 // A block is sized by the pairs of the one before, and grows only by steps, since rows may differ widely.
 void stream_reached(Solver& solver, const Take& take) {
   constexpr std::int64_t pair_bytes = 24;
+  constexpr std::int64_t most_rows = 4096;  // Enough to fill a GPU. More could hold a far larger surprise.
   const Reduced& reduced = solver.reduced();
   const Translator translator(reduced);
   const std::int64_t pairs = std::min<std::int64_t>(good_pairs, solver.block_budget() / pair_bytes);
@@ -133,7 +134,7 @@ void stream_reached(Solver& solver, const Take& take) {
     });
     first += count;
     count = std::clamp(count * pairs / std::max<std::int64_t>(reached.offsets.back(), 1), least_rows,
-                       std::max(least_rows, 4 * count));
+                       std::clamp(4 * count, least_rows, std::max(safe_rows, most_rows)));
   }
 }
 

@@ -50,31 +50,31 @@ class Stop {
  public:
   Stop(const Problem& problem, const Side& side, double rival_us)
       : problem_(problem),
-        asked_(setting(problem, "core=")),
+        side_(side),
+        rival_us_(rival_us),
         allowed_us_(std::max({trifle_us, 2 * least_ordering_us(problem.graph),
-                              share_of_rival * rival_us / share_of_setup(problem)})) {
+                              share_of_rival * rival_us / share_of_setup(problem)})),
+        asked_(setting(problem, "core=")) {
     const int value_bytes = bytes_of(problem.graph.type);
     const double most =
         std::min<double>(problem.graph.vertices, std::sqrt(most_factor_bytes(problem) / 2 / value_bytes));
     for (std::int64_t size = 16; size <= most;
          size = size < 128 ? 2 * size : round_up(size + size / 8, 128)) {
-      cores_.push_back({size, side.close_us(size, value_bytes, problem.graph.symmetric)});
+      cores_.push_back({size, close_us(size)});
     }
     // A sweep's sums take about twice as long as those of a large dense matrix.
     constexpr double large = 8192;
     sum_us_ = 2 * side.close_us(large, value_bytes, false) / (large * large * large);
   }
 
-  /// The core whose closing saves the most, if the vertices still to go cost what the next one does.
-  std::int64_t operator()(const Standing& standing) const {
-    if (standing.spent_us > allowed_us_ || 4.0 * standing.fill > most_factor_bytes(problem_))
-      return standing.left;
+  /// The core whose closing saves the most, if the vertices still to go cost what the last ones did.
+  std::int64_t operator()(const Standing& now) {
+    history_.push_back(now);
+    if (4.0 * now.fill > most_factor_bytes(problem_)) return now.left;
     if (asked_) return *asked_;
-    const double degree = standing.degree;
-    const double vertex_us =
-        share_of_setup(problem_) * standing.us_per_vertex + sum_us_ * degree * (problem_.rows + 8 * degree);
-    return std::ranges::min(cores_, {}, [&](const Core& core) { return core.us - core.size * vertex_us; })
-        .size;
+    if (gives_up()) return now.left;
+    const double us = vertex_us();
+    return std::ranges::min(cores_, {}, [&](const Core& core) { return core.us - core.size * us; }).size;
   }
 
  private:
@@ -83,11 +83,55 @@ class Stop {
     double us = 0;
   };
 
+  [[nodiscard]] double close_us(std::int64_t size) const {
+    return side_.close_us(size, bytes_of(problem_.graph.type), problem_.graph.symmetric);
+  }
+
+  /// The last standing whose limit was less by this factor, or else the first. One pass says little: on a
+  /// regular mesh several take nothing, and the next a third.
+  [[nodiscard]] const Standing& earlier(int factor) const {
+    const auto is_lower = [&](const Standing& then) {
+      return then.degree * factor <= history_.back().degree;
+    };
+    return *std::find_if(history_.rbegin(), history_.rend() - 1, is_lower);
+  }
+
+  /// When the limit triples, even a solid mesh loses a sixth of its vertices. The heart of a network does
+  /// not.
+  [[nodiscard]] bool has_stalled() const {
+    const Standing& then = earlier(3);
+    return then.degree * problem_.graph.vertices > 2 * problem_.graph.arcs &&
+           history_.back().left > 0.88 * then.left;
+  }
+
+  /// One that would win if it stopped now may take its time.
+  [[nodiscard]] bool gives_up() const {
+    const Standing& now = history_.back();
+    if (now.spent_us > allowed_us_) return 2 * close_us(now.left) > rival_us_;
+    return has_stalled() && close_us(now.left * 3 / 4) > rival_us_;
+  }
+
+  /// To eliminate a vertex adds a row and its shortcuts. In a network it also widens the way into a core that
+  /// hardly shrinks. In a mesh that is won back later.
+  [[nodiscard]] double vertex_us() const {
+    const Standing& now = history_.back();
+    const Standing& then = earlier(2);
+    const bool stalled = has_stalled();
+    const double gone = std::max<double>(then.left - now.left, stalled ? 1 : now.left / 8.0);
+    const double degree = now.degree;
+    const double lane_sums = degree + (stalled ? 2 * (now.gates - then.gates) * now.left / gone : 0);
+    return share_of_setup(problem_) * (now.spent_us - then.spent_us) / gone +
+           sum_us_ * (problem_.rows * lane_sums + 8 * degree * degree);
+  }
+
   const Problem& problem_;
-  std::optional<std::int64_t> asked_;
+  const Side& side_;
+  double rival_us_;
   double allowed_us_;
+  std::optional<std::int64_t> asked_;
   double sum_us_;
   std::vector<Core> cores_{{}};
+  std::vector<Standing> history_;
 };
 
 std::string describe(const Layout& layout) {
@@ -108,7 +152,7 @@ Census::Census(const Layout& layout, const Problem& problem) {
     if (front.parent != none) {
       below[front.parent] += below[index];
     } else {
-      product_sums += share * front.width() * layout.core_pitch;
+      crossing_sums += share * front.width() * layout.core_pitch;
     }
     if (front.first_row < layout.core) continue;
     const double columns = round_up(front.degree, warp_size);

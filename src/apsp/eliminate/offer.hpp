@@ -21,6 +21,7 @@ struct Census {
 
   // For each lane.
   double climb_sums = 0;
+  double crossing_sums = 0;
   double product_sums = 0;
 };
 

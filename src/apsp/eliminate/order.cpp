@@ -63,6 +63,7 @@ class Ordering {
     std::uint32_t absorber;  ///< Itself, or some later step on the way to the one that holds it now.
     std::uint32_t height;
     std::uint32_t seen;
+    std::uint32_t vertices;  ///< In its subtree.
   };
 
   /// What a vertex's list comes to. Its cliques come first in the list, and its neighbours are in `reach_`.
@@ -91,13 +92,11 @@ class Ordering {
   /// The limit rises by a quarter once a pass takes under an eighth. Finer steps cost time and save no fill.
   [[nodiscard]] Standing after(const Standing& before) const {
     const std::int64_t gone = before.left - std::ssize(order_.core);
-    const double spent_us = us_per_look * looks_ + us_per_entry * entries_read_;
     return {.left = std::ssize(order_.core),
             .degree = before.degree + (8 * gone < before.left ? 1 + before.degree / 4 : 0),
             .fill = std::ssize(order_.boundaries),
-            .spent_us = spent_us,
-            // One barren pass says little: on a regular mesh the next may take half of what is left.
-            .us_per_vertex = (spent_us - before.spent_us) / std::max<double>(gone, before.left / 16.0)};
+            .gates = 1.0 * gates_ / lists_.size(),
+            .spent_us = us_per_look * looks_ + us_per_entry * entries_read_};
   }
 
   /// Returns false if the counters are about to overflow.
@@ -172,12 +171,16 @@ class Ordering {
 
   void eliminate(std::uint32_t vertex, const Look& found) {
     const auto step = static_cast<std::uint32_t>(order_.steps.size());
+    std::uint32_t vertices = 1;
     for (std::uint32_t i = 0; i < found.cliques; ++i) {
       const std::uint32_t child = step_of_[entries_[lists_[vertex].first + i]];
       order_.steps[child].parent = cliques_[child].absorber = step;
+      vertices += cliques_[child].vertices;
+      gates_ -= std::int64_t{cliques_[child].vertices} * order_.steps[child].degree;
     }
+    gates_ += std::int64_t{vertices} * found.degree;
     step_of_[vertex] = step;
-    cliques_.push_back({step, found.height + 1, 0});
+    cliques_.push_back({step, found.height + 1, 0, vertices});
     order_.steps.push_back(
         {vertex, none, static_cast<std::uint32_t>(order_.boundaries.size()), found.degree});
     for (const std::uint32_t member : std::span(reach_.data(), found.degree)) {
@@ -198,6 +201,7 @@ class Ordering {
   Order order_;
   std::uint32_t looks_ = 0;
   std::int64_t entries_read_ = 0;
+  std::int64_t gates_ = 0;
 };
 
 }  // namespace

@@ -33,11 +33,11 @@ struct Order {
 
 /// Where an ordering stands before a pass.
 struct Standing {
-  std::int64_t left = 0;     ///< Vertices.
-  std::int64_t degree = 0;   ///< The most that the pass will accept.
-  std::int64_t fill = 0;     ///< The sum of the boundaries so far.
-  double spent_us = 0;       ///< Counted in steps, not by a clock, so that a graph always gets one order.
-  double us_per_vertex = 0;  ///< Of those that the last passes eliminated.
+  std::int64_t left = 0;    ///< Vertices.
+  std::int64_t degree = 0;  ///< The most that the pass will accept.
+  std::int64_t fill = 0;    ///< The sum of the boundaries so far.
+  double gates = 0;         ///< The mean, over all vertices, of the boundary of their root.
+  double spent_us = 0;      ///< Counted in steps, not by a clock, so that a graph always gets one order.
 };
 
 /// The number of vertices at which to stop. It is asked before each pass.

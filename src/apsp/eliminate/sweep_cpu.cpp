@@ -63,12 +63,14 @@ Work work_of(const apsp::Problem& problem, const Layout& layout, int threads, in
   const Census census(layout, problem);
   const int value_bytes = bytes_of(problem.graph.type);
   const double lanes = round_up(problem.rows, row_bytes / value_bytes);
-  const double packs =
-      lanes * (2 * census.product_sums + 12.0 * layout.vertices) * value_bytes / register_bytes;
+  // A sum across the core has a load of its own. A row is stored, loaded, turned and stored twice more.
+  const double steps =
+      lanes * (1.6 * census.product_sums + 16.0 * layout.vertices) + 5 * problem.rows * census.crossing_sums;
+  const double spilled = std::min(1.0, threads * thread_bytes(layout) / problem.profile.cache_bytes);
   return {.blocks = 1.0 * threads,
-          .bytes = 1.0 * problem.rows * layout.vertices * bytes_of(problem.block_type),
-          .instructions = packs * instructions_for_register(register_bytes) +
-                          1.5 * problem.rows * census.climb_sums + 2 * census.factor_sums};
+          .bytes = lanes * layout.vertices * (bytes_of(problem.block_type) + 3 * spilled * value_bytes),
+          .instructions = steps * value_bytes / register_bytes * instructions_for_register(register_bytes) +
+                          problem.rows * census.climb_sums + census.factor_sums};
 }
 
 Sweeps sweeps(const apsp::Problem& problem, const std::shared_ptr<const Layout>& layout) {

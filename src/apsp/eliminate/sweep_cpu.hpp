@@ -219,6 +219,8 @@ class Kernel {
 #pragma GCC unroll 16
     for (int i = 0; i < side; ++i) {
       const std::int64_t row = row_of_vertex[std::min(vertex + i, last)];
+      const std::int64_t later = row_of_vertex[std::min(vertex + i + run_vertices / 4, last)];
+      __builtin_prefetch(batch.rows + later * lanes<T> + lane);
       square[i] = *reinterpret_cast<const Pack*>(batch.rows + row * lanes<T> + lane);
     }
     transpose(square, std::make_index_sequence<side>());

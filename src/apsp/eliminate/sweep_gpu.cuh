@@ -9,13 +9,13 @@
 
 namespace warpfit::on_gpu::eliminate {
 
-inline constexpr int sweep_warps = 8;
+inline constexpr int sweep_warps = 4;
 inline constexpr int sweep_threads = sweep_warps * warp_size;
 inline constexpr int held_lanes = strip_lanes / warp_size;
 
-/// Two blocks of 8-byte sums fill the registers.
+/// As many as the registers hold with next to no spills.
 template <class T>
-inline constexpr int sweep_blocks = sizeof(T) == 8 ? 2 : 3;
+inline constexpr int sweep_blocks = sizeof(T) == 8 ? 4 : 6;
 
 /// The shuffle tells the compiler that all lanes agree, so that what follows takes no thread's registers.
 __device__ inline std::uint32_t this_warp() { return __shfl_sync(all_lanes, threadIdx.x / warp_size, 0); }
@@ -106,7 +106,7 @@ class Tiling {
         count_(count),
         strips_(strips),
         block_bits_(std::min(1, bits_for(strips))),
-        band_bits_(std::min(4, bits_for(strips)) - block_bits_) {}
+        band_bits_(std::min(5, bits_for(strips)) - block_bits_) {}
 
   [[nodiscard]] dim3 grid() const {
     return {static_cast<unsigned>(divide_up(count_, sweep_warps >> block_bits_) << band_bits_),
@@ -188,7 +188,7 @@ __device__ void take_labels(Held<T> (&least)[slice_rows], const Slice& slice, co
   }
 }
 
-/// Lane r of the warp holds the vertex of row r.
+/// Lane r of the warp holds the vertex of row r. A row of an answer that is whole has under 2^32 bytes.
 template <class Answer, class T>
 __device__ void write_columns(const Held<T> (&least)[slice_rows], std::uint32_t rows,
                               std::uint32_t own_vertex, const Batch<T>& batch, std::uint32_t first_lane) {
@@ -235,20 +235,23 @@ __global__ void __launch_bounds__(sweep_threads, sweep_blocks<T>)
       [&](auto zero) { write_columns<decltype(zero)>(least, slice.rows, own_vertex, batch, first_lane); });
 }
 
+inline constexpr int turning_warps = 8;
+inline constexpr int turning_threads = turning_warps * warp_size;
+
 /// The vertices of one block of `write_rows`.
 template <class T>
 inline constexpr int turned_vertices = 256 / sizeof(T);
 
 /// Turns the scratch on its side, for lanes that are sources.
 template <class T>
-__global__ void __launch_bounds__(sweep_threads) write_rows(const __grid_constant__ Batch<T> batch) {
+__global__ void __launch_bounds__(turning_threads) write_rows(const __grid_constant__ Batch<T> batch) {
   constexpr int side = turned_vertices<T>;
   __shared__ T tile[strip_lanes][side + 1];
   const std::uint32_t warp = this_warp();
   const std::uint32_t first_vertex = blockIdx.x * side;
 #pragma unroll
-  for (std::uint32_t i = 0; i < side / sweep_warps; ++i) {
-    const std::uint32_t column = i * sweep_warps + warp;
+  for (std::uint32_t i = 0; i < side / turning_warps; ++i) {
+    const std::uint32_t column = i * turning_warps + warp;
     const std::uint32_t row = batch.tables.row_of_vertex[min(first_vertex + column, batch.slots - 1)];
     Held<T> held;
     held.load(Held<T>::start(batch.strip_rows(blockIdx.y) +
@@ -261,7 +264,7 @@ __global__ void __launch_bounds__(sweep_threads) write_rows(const __grid_constan
   const std::uint32_t lanes = min(strip_lanes, batch.lanes - first_lane);
   batch.answer.template with_type<T>([&](auto zero) {
     using Answer = decltype(zero);
-    for (std::uint32_t lane = warp; lane < lanes; lane += sweep_warps) {
+    for (std::uint32_t lane = warp; lane < lanes; lane += turning_warps) {
       Answer* const row = batch.answer.template row<Answer>(first_lane + lane) + first_vertex;
 #pragma unroll
       for (int j = 0; j < side / warp_size; ++j) {

@@ -1,8 +1,8 @@
 // Sweeps on the GPU. For the whole answer the lanes are its columns: its rows are then written as they are
 // made, and the scratch holds only those that later ones need. For other blocks the lanes are the sources.
 #include <algorithm>
-#include <cmath>
 #include <span>
+#include <utility>
 
 #include "apsp/eliminate/offer.hpp"
 #include "apsp/eliminate/sweep_gpu.cuh"
@@ -105,7 +105,10 @@ class Sweeper {
                          .lanes = static_cast<std::uint32_t>(vertices.size()),
                          .answer = answer,
                          .lanes_are_columns = whole};
-    climb(stream, batch, send(lanes_.rows));
+    const std::uint32_t* const label_rows = send(lanes_.rows);
+    // The next sweep's tables are made in `lanes_` while this one runs.
+    finish(stream);
+    climb(stream, batch, label_rows);
     if (layout.core > 0) {
       const Tiling tiling(label_slices, std::ssize(lanes_.slices), layout.core_pitch / strip_lanes);
       cross_core<<<tiling.grid(), sweep_threads, 0, stream>>>(batch, tiling);

@@ -47,29 +47,33 @@ __device__ void relax_patch(CostTile<T>& tile, const Quad<T> (*a_rows)[patches],
   }
 }
 
-/// Turns the thread's weights into costs, of which `columns` lie within the table. False if one overflows.
+/// Takes in the splits within the thread's own patch, and gives its costs to the front. They are not checked
+/// here, where every other thread waits.
 template <class T>
-__device__ bool finish_patch(Patch<T>& cells, CostTile<T>& tile, const FinishShared<T>& shared, int columns) {
+__device__ void finish_patch(const Patch<T>& weights, CostTile<T>& tile, FinishShared<T>& shared, int step) {
   Patch<T> left;
   Patch<T> below;
+  Patch<T> costs;
   load_patch(left, shared.left + 4 * thread_row(), thread_row());
   load_patch(below, shared.below + 4 * thread_column(), thread_column());
-  unsigned overflows = 0;
 #pragma unroll
   for (int i = 3; i >= 0; --i) {
+    costs[i] = weights[i];
 #pragma unroll
     for (int j = 0; j < 4; ++j) {
-      T least = tile.least[i][j];
+      T& least = tile.least[i][j];
 #pragma unroll
-      for (int k = 3; k > i; --k) least = add_min(least, left[i].at[k], cells[k].at[j]);
+      for (int k = 3; k > i; --k) least = add_min(least, left[i].at[k], costs[k].at[j]);
 #pragma unroll
-      for (int k = 0; k < j; ++k) least = add_min(least, cells[i].at[k], below[k].at[j]);
-      overflows |= static_cast<unsigned>(!chain::add_weight(cells[i].at[j], least)) << j;
+      for (int k = 0; k < j; ++k) least = add_min(least, costs[i].at[k], below[k].at[j]);
+      chain::add_weight(costs[i].at[j], least);
     }
+    shared.front[step % 2][i][thread_column()] = costs[i];
   }
-  return (overflows & ((1U << columns) - 1)) == 0;
 }
 
+/// Turns weights into costs, of which `columns` of the thread's lie within the table. False if one overflows.
+///
 /// For a tile off the main diagonal, whose `tile` has the least of all other splits. Patches finish along
 /// diagonals from the lower left. Each that is still open takes in the newest of its row and of its column,
 /// so no step has more than two products to wait for.
@@ -78,20 +82,17 @@ __device__ bool finish_tile(Patch<T>& cells, CostTile<T>& tile, FinishShared<T>&
   const int p = thread_row();
   const int q = thread_column();
   const int own_step = patches - 1 - p + q;
-  bool fits = true;
 #pragma unroll 1
   for (int step = 0; step < 2 * patches - 1; ++step) {
     const int age = own_step - step + 1;  // How far off the newest patches are.
     const auto* newest = shared.front[(step + 1) % 2];
     if (age > 0 && p + age < patches) relax_patch(tile, shared.left + 4 * p, p + age, newest, q);
     if (age > 0 && q - age >= 0) relax_patch(tile, newest, q - age, shared.below + 4 * (q - age), q);
-    if (step == own_step) {
-      fits = finish_patch(cells, tile, shared, columns);
-#pragma unroll
-      for (int i = 0; i < 4; ++i) shared.front[step % 2][i][q] = cells[i];
-    }
+    if (step == own_step) finish_patch(cells, tile, shared, step);
     __syncthreads();
   }
+  bool fits = true;
+  tile.each([&](T least, int i, int j) { fits &= chain::add_weight(cells[i].at[j], least) || j >= columns; });
   return fits;
 }
 

@@ -154,15 +154,18 @@ class Table {
 /// Of the mean diagonal.
 Work work_of(Shape shape, int value_bytes, Launch launch) {
   constexpr double instructions_per_cell = 60;  // Mostly the wait for the cell to its left.
+  constexpr double copying_per_cell = 18;       // By one thread, while the others wait.
   const auto tiles = static_cast<double>(shape.tiles);
+  const double blocks = std::min<double>(launch.threads, (tiles + 1) / 2);
   const double products = tiles * (tiles - 1) * (tiles - 2) / 6;
   const double cells = 0.5 * shape.points * shape.points;
   const double product = on_cpu::min_plus_instructions(value_bytes, launch.register_bytes);
   return {.rounds = tiles,
-          .blocks = std::min<double>(launch.threads, (tiles + 1) / 2),
+          .blocks = blocks,
           .bytes = (2 * products * tile_places + 3 * cells) * value_bytes / tiles,
-          .instructions =
-              ((products + 1.5 * cells / tile_places) * product + cells * instructions_per_cell) / tiles,
+          .instructions = ((products + 1.5 * cells / tile_places) * product +
+                           cells * (instructions_per_cell + blocks * copying_per_cell)) /
+                          tiles,
           .chain = 2.0 * (launch.threads - 1)};
 }
 

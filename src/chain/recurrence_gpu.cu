@@ -48,7 +48,7 @@ T solve(const Rounds<Wavefront<T>>& rounds, std::int64_t items, const chain::Rec
   if (report.overflows != 0) chain::refuse_overflow(element_type<T>());
   if (call.order != nullptr) {
     const Tracer<T> tracer{wavefront.table, wavefront.stride(), call.order,
-                           reinterpret_cast<std::uint32_t*>(wavefront.pending)};
+                           reinterpret_cast<Part*>(wavefront.pending)};
     trace_kernel<<<1, trace_threads, 0, call.stream>>>(tracer, static_cast<std::uint32_t>(items));
     gpu::check(cudaGetLastError());
   }
@@ -60,9 +60,14 @@ T solve(const Rounds<Wavefront<T>>& rounds, std::int64_t items, const chain::Rec
 /// Of the mean diagonal.
 template <class T>
 Work work_of(double tiles, Team team) {
-  constexpr double product_instructions = (sizeof(T) == 8 ? 2.9 : std::is_integral_v<T> ? 1.4 : 1.6) * 8192;
-  constexpr double finish_products = 3;                        // Its instructions.
-  constexpr double finish_loads = sizeof(T) == 8 ? 200 : 120;  // Its time, in trips to the cache.
+  constexpr bool whole = std::is_integral_v<T>;
+  constexpr double product_instructions = 8192 * (sizeof(T) == 8 ? (whole ? 6.6 : 4.4) : (whole ? 1.7 : 2));
+  constexpr double finish_products = 3;  // Finishing a tile has the instructions of so many.
+  // Times, in trips to the cache: finishing a tile, tracing its 64 steps of the order, and the waits of a
+  // call.
+  constexpr double finish_loads = sizeof(T) == 8 ? (whole ? 520 : 370) : 200;
+  constexpr double trace_loads = 120;
+  constexpr double call_loads = 130;
   const double products = (tiles - 1) * (tiles - 2) / 6;
   const double finished = (tiles + 1) / 2;
   return {.rounds = tiles,
@@ -70,9 +75,9 @@ Work work_of(double tiles, Team team) {
           .blocks = static_cast<double>(team.blocks),
           .warps_per_block = tile_threads / warp_size,
           .registers = 256 / Wavefront<T>::least_blocks,
-          .bytes = (2 * products + 5 * finished) * Wavefront<T>::tile_cells * sizeof(T),
+          .bytes = 5 * finished * Wavefront<T>::tile_cells * sizeof(T),
           .instructions = (products + finish_products * finished) * product_instructions,
-          .chain = finish_loads * std::max(1.0, finished / team.blocks)};
+          .chain = finish_loads * std::max(1.0, finished / team.blocks) + trace_loads + call_loads / tiles};
 }
 
 template <class T>

@@ -16,6 +16,7 @@ template <class T>
 struct WavefrontReport {
   std::uint64_t bad_weight;  ///< The complement of twice the first one's place, plus one if it is NaN.
   std::uint32_t overflows;
+  std::uint32_t has_negative_cost;
   T cost;
 };
 
@@ -40,7 +41,7 @@ struct Wavefront {
   static constexpr int tile_cells = cost_side * cost_side;
 
   /// The slabs of products that take as long as finishing a tile does, on a busy multiprocessor.
-  static constexpr int finish_slabs = 22;
+  static constexpr int finish_slabs = 32;
 
   union Shared {
     typename CostTile<T>::Shared panels;
@@ -78,9 +79,15 @@ struct Wavefront {
   /// Takes in the splits of `slabs` slabs of the table's rows.
   __device__ void relax(CostTile<T>& tile, int row, int column, int first_slab, int slabs) const {
     const T* first = table + first_slab * stride() * slab_depth;
-    tile.template relax<AnySign<T>, 8>({first + row * cost_side, stride()},
-                                       {first + column * cost_side, stride()}, slabs,
-                                       shared_as<Shared>().panels);
+    const Panel<T> left{first + row * cost_side, stride()};
+    const Panel<T> below{first + column * cost_side, stride()};
+    if constexpr (std::is_same_v<T, float>) {
+      // Costs of this very round may set the flag meanwhile, but they are no terms here.
+      if (__syncthreads_or(report->has_negative_cost) == 0) {
+        return tile.template relax<PositiveFloats>(left, below, slabs, shared_as<Shared>().panels);
+      }
+    }
+    tile.template relax<AnySign<T>>(left, below, slabs, shared_as<Shared>().panels);
   }
 
   /// Where a block's share of `slabs` starts, if the first `busy` blocks have one more tile to finish.
@@ -177,6 +184,12 @@ struct Wavefront {
       fits = finish_tile(cells, tile, shared, std::clamp(extent - 4 * thread_column(), 0, 4));
     }
     if (!fits) atomic_or(&report->overflows, 1U);
+    if constexpr (std::is_same_v<T, float>) {
+      T least = 0;
+#pragma unroll
+      for (int n = 0; n < 16; ++n) least = fminf(least, cells[n / 4].at[n % 4]);
+      if (least < 0) atomic_max(&report->has_negative_cost, 1U);
+    }
     store(cells, row, column);
   }
 };

@@ -30,11 +30,11 @@ struct Terms {
   Word a0, b0, a1, b1;
 };
 
-/// Any values of T. A form's `turn` numbers a thread's minima, and is known when the loops are unrolled.
+/// Any values of T. A form is told the `row` of the thread's minimum, which is known once loops are unrolled.
 template <class T>
 struct AnySign {
   using Word = T;
-  __device__ static T relax(T least, Terms<T> t, int /*turn*/) {
+  __device__ static T relax(T least, Terms<T> t, int /*row*/) {
     return add_min(add_min(least, t.a0, t.b0), t.a1, t.b1);
   }
 };
@@ -42,17 +42,38 @@ struct AnySign {
 /// Floats with no sign bit order as integers do, and Hopper takes the least of three integers at once.
 struct PositiveFloats {
   using Word = float;
-  __device__ static float relax(float least, Terms<float> t, int /*turn*/) {
+  __device__ static float relax(float least, Terms<float> t, int /*row*/) {
     return __int_as_float(
         __vimin3_s32(__float_as_int(least), __float_as_int(t.a0 + t.b0), __float_as_int(t.a1 + t.b1)));
   }
 };
 
-/// A word holds the entries at two consecutive k, each below 2^15. So it ends with two minima.
+/// The integer pipe limits a product of integers, even with Hopper's fused add and min. So some rows make
+/// their sums on the multiplier's pipe, and leave the other one min for each two. Registers' ports limit that
+/// share.
+__device__ constexpr bool borrows_multiplier(int row) { return row % 2 == 1; }
+
+/// Grids are flat, but the compiler cannot know that it multiplies by one.
+__device__ inline std::uint32_t add_on_multiplier(std::uint32_t a, std::uint32_t b) {
+  return a * gridDim.z + b;
+}
+
+template <>
+struct AnySign<std::int32_t> {
+  using Word = std::int32_t;
+  __device__ static Word relax(Word least, Terms<Word> t, int row) {
+    if (!borrows_multiplier(row)) return add_min(add_min(least, t.a0, t.b0), t.a1, t.b1);
+    return __vimin3_s32(least, add_on_multiplier(t.a0, t.b0), add_on_multiplier(t.a1, t.b1));
+  }
+};
+
+/// A word holds the entries at two consecutive k, and so ends with two minima. Each entry is below 2^15, so
+/// no sum carries into the other half.
 struct Halves {
   using Word = std::uint32_t;
-  __device__ static Word relax(Word least, Terms<Word> t, int /*turn*/) {
-    return __viaddmin_u16x2(t.a1, t.b1, __viaddmin_u16x2(t.a0, t.b0, least));
+  __device__ static Word relax(Word least, Terms<Word> t, int row) {
+    if (!borrows_multiplier(row)) return __viaddmin_u16x2(t.a1, t.b1, __viaddmin_u16x2(t.a0, t.b0, least));
+    return __vimin3_u16x2(least, add_on_multiplier(t.a0, t.b0), add_on_multiplier(t.a1, t.b1));
   }
 };
 
@@ -104,6 +125,9 @@ struct MinPlusTile {
   static constexpr int held = 4 * quads;
   static constexpr int stages = 3;
 
+  /// Pairs of k in a row of code. Floats take more instructions, and a large tile's would crowd their cache.
+  static constexpr int unrolled = std::is_integral_v<Word> || quads == 1 ? 8 : 4;
+
   struct Shared {
     Quad<Word> a[stages][slab_depth][side / 4];
     Quad<Word> b[stages][slab_depth][side / 4];
@@ -129,7 +153,7 @@ struct MinPlusTile {
 
   /// least(i, j) = min(least(i, j), a(k, i) + b(k, j) for each k in `slabs` slabs). The whole block calls it,
   /// and may use `shared` otherwise as soon as it returns.
-  template <class Form, int unrolled = quads == 1 ? 8 : 4>
+  template <class Form>
   __device__ void relax(Panel<Word> a, Panel<Word> b, int slabs, Shared& shared) {
     const auto fetch = [&](int slab, int stage) {
       if (slab < slabs) {
@@ -173,7 +197,7 @@ struct MinPlusTile {
     each([&](Word& word, int i, int j) {
       word = Form::relax(
           word, {a[0][i / 4].at[i % 4], b[0][j / 4].at[j % 4], a[1][i / 4].at[i % 4], b[1][j / 4].at[j % 4]},
-          i * held + j);
+          i);
     });
   }
 };

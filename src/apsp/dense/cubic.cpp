@@ -24,16 +24,25 @@ double product_instructions(const Profile& profile, const DenseShape& shape, con
     static const int register_bytes = on_cpu::register_widths().front();
     return on_cpu::min_plus_instructions(bytes, register_bytes);
   }
-  const double per_update =
-      bytes == 8 ? 3.5 : 1.3 * bytes / 4 * (method.blocking.side == least_depth ? 1.15 : 1);
-  return tile_updates / warp_size * per_update;
+  const bool whole = is_integer(shape.type);
+  const double per_update = bytes == 8 ? (whole ? 6.4 : 4.15) : bytes == 2 ? 0.63 : whole ? 1.21 : 1.33;
+  return tile_updates / warp_size * per_update *
+         (bytes < 8 && method.blocking.side == least_depth ? 1.06 : 1);
+}
+
+/// The time of a round's short launches on a GPU: they close the pivots, pack them and extend their rows.
+double serial_us(const DenseShape& shape, const Cubic& method, double deep) {
+  if (method.squares) return 25 / deep;
+  const double us = deep == 1 ? 20 : method.blocking.side == least_depth ? 28 : 35;
+  return bytes_of(shape.type) == 8 ? 1.7 * us : us;
 }
 
 /// A probe costs a few readings of the matrix and some waits, which only a large one repays.
 Narrow narrow_for(const Profile& profile, const DenseShape& shape) {
   if (shape.type != ElementType::i32) return Narrow::never;
   if (shape.fits_narrow) return Narrow::proven;
-  return shape.n >= (profile.backend == Backend::cpu ? 512 : 3000) ? Narrow::guessed : Narrow::never;
+  const int least_n = profile.backend == Backend::cpu ? 512 : shape.symmetric ? 5000 : 4000;
+  return shape.n >= least_n ? Narrow::guessed : Narrow::never;
 }
 
 }  // namespace
@@ -71,7 +80,7 @@ Work work_of(const Profile& profile, const DenseShape& shape, const Cubic& metho
   const double products = tiles + (shape.symmetric && !method.squares ? across * deep / 2 : 0);
   const double places = least_depth * least_depth * (tiles / deep + 4 * across);
   const double product = product_instructions(profile, shape, method);
-  const double instructions = products * product + places * (on_gpu ? 0.4 : 2);
+  const double instructions = products * product + places * (on_gpu ? 0.8 : 2);
   if (!on_gpu) {
     return {.rounds = across * passes,
             .blocks = across * tiles < 512 ? 1 : std::min<double>(profile.multiprocessors, tiles),
@@ -82,16 +91,13 @@ Work work_of(const Profile& profile, const DenseShape& shape, const Cubic& metho
   }
   const double blocks = tiles * std::pow(1.0 * least_depth / method.blocking.side, 2);
   // Closing the pivots leaves the device all but idle, so its time adds to that of the products.
-  const double serial_us = (method.squares ? 10 / deep
-                            : deep > 1     ? 12 + 10 / deep
-                                           : 12) *
-                           (bytes_of(shape.type) == 8 ? 1.6 : 1);
+  const double idle_us = serial_us(shape, method, deep);
   return {.rounds = across * passes,
           .blocks = std::ceil(blocks),
           .warps_per_block = 8,
           .registers = method.blocking.side == least_depth ? 80 : 128,
           .bytes = places * bytes_of(shape.type),
-          .instructions = instructions + serial_us * profile.instructions_per_us *
+          .instructions = instructions + idle_us * profile.instructions_per_us *
                                              std::min<double>(blocks, profile.multiprocessors)};
 }
 

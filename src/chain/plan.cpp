@@ -124,7 +124,7 @@ struct ChainPlan::State {
   State(Array dimensions, Array offsets, const ChainOptions& options)
       : batch(dimensions, offsets), solver(chain::plan(batch, dimensions.memory, options, explanation)) {
     explanation.layout = "dimensions in 64 bits, chains grouped by length";
-    explanation.bytes = batch.bytes() + solver.on_cpu.bytes();
+    explanation.bytes = (solver.on_gpu ? 2 : 1) * batch.bytes() + solver.on_cpu.bytes();
   }
 
   /// A device that shares the batch with the other writes only its own chains' answers.

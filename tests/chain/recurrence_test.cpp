@@ -117,6 +117,17 @@ TEST_P(Recurrence, EveryCandidateGivesALargeTableTheSameBits) {
   });
 }
 
+TEST_P(Recurrence, TreesOfEveryShapeAreTraced) {
+  constexpr int items = 290;
+  for (const int shape : {0, 1, 2}) {  // Leaning right by ties, leaning left, and balanced.
+    std::vector<float> w;
+    for (int i = 0; i <= items; ++i) {
+      for (int j = 0; j <= items; ++j) w.push_back(shape == 0 ? 1 : shape == 1 ? i : j - i);
+    }
+    expect_textbook(items, w, options());
+  }
+}
+
 TEST_P(Recurrence, OverflowIsAnErrorInEitherDirection) {
   with_each_type([]<class T>(T) {
     constexpr T most = std::numeric_limits<T>::max();

@@ -48,13 +48,29 @@ std::vector<std::int64_t> large_integers(const io::Graph& graph) {
   return {graph.weights.begin(), graph.weights.end()};
 }
 
+/// The graph as a matrix if it is mostly edges, which spares the plan sorting them. Else empty.
+std::vector<double> dense_weights(const io::Graph& graph) {
+  const auto side = static_cast<std::size_t>(graph.vertices());
+  if (graph.edges() < side * side / 4) return {};
+  std::vector<double> matrix(side * side, HUGE_VAL);
+  for (std::size_t i = 0; i < graph.edges(); ++i) {
+    double& entry = matrix[graph.from[i] * side + graph.to[i]];
+    entry = std::min(entry, graph.weights.empty() ? 1 : graph.weights[i]);
+  }
+  return matrix;
+}
+
 /// Its errors name vertices as the file does.
 ApspPlan make_plan(const std::string& file, const io::Graph& graph, const ApspOptions& options) {
   const std::vector<std::int64_t> integers = large_integers(graph);
+  const std::vector<double> matrix = integers.empty() ? dense_weights(graph) : std::vector<double>();
+  GraphView view = matrix.empty()
+                       ? graph.view().weighted(integers.empty() ? Array(graph.weights) : Array(integers))
+                       : weight_matrix(graph.vertices(), matrix, graph.direction);
+  view.terminals = graph.terminals;
   const std::string name = input_name(file);
   try {
-    return ApspPlan(graph.view().weighted(integers.empty() ? Array(graph.weights) : Array(integers)),
-                    options);
+    return ApspPlan(view, options);
   } catch (const NegativeCycleError& error) {
     Vertices cycle = error.cycle;
     cycle.push_back(cycle.front());

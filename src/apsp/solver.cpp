@@ -140,7 +140,7 @@ Block Solver::block(std::int64_t first, std::int64_t count) const {
 }
 
 Reached Solver::reach(std::int64_t first, std::int64_t count) const {
-  return method_.value().reach(block(first, count));
+  return method_.reach(block(first, count));
 }
 
 void Solver::write(const Request& request) {
@@ -149,13 +149,13 @@ void Solver::write(const Request& request) {
   if (transposed_ && !predecessors) {
     write_transposed(*transposed_, request);
   } else {
-    if (Explanation unused; !method_) method_ = plan(unused);
+    if (Explanation unused; !method_.fill) method_ = plan(unused);
     const std::int64_t step = block_rows(0, predecessors);
     for (std::int64_t done = 0; done < request.count; done += step) {
       const std::int64_t entries = done * reduced_.columns();
-      write_block(*method_, {request.first + done, std::min(step, request.count - done),
-                             static_cast<char*>(request.distances) + entries * bytes_of(reduced_.answer),
-                             predecessors ? request.predecessors + entries : nullptr});
+      write_block({request.first + done, std::min(step, request.count - done),
+                   static_cast<char*>(request.distances) + entries * bytes_of(reduced_.answer),
+                   predecessors ? request.predecessors + entries : nullptr});
     }
   }
   if (reduced_.home.memory == Memory::device) synchronize(reduced_.home.stream);
@@ -171,14 +171,14 @@ void Solver::write_transposed(Solver& other, const Request& request) {
       {request.distances, reduced_.columns(), reduced_.answer}, request.count);
 }
 
-void Solver::write_block(const Method& method, const Request& request) {
+void Solver::write_block(const Request& request) {
   const auto [memory, stream] = reduced_.home;
   const std::int64_t vertices = reduced_.graph.vertices;
   Block asked = block(request.first, request.count);
   asked.rows = {writes_in_place() ? request.distances
                                   : rows_.take(request.count * vertices * bytes_of(block_type()), memory),
                 vertices, block_type()};
-  method.fill(asked);
+  method_.fill(asked);
   const bool tracing = traces(request.predecessors != nullptr);
   if (writes_in_place() && !tracing && reduced_.potentials.empty() && reduced_.limit == infinity<double>)
     return;

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 
 #include "apsp/reduce.hpp"
 #include "apsp/sides.hpp"
@@ -40,16 +39,14 @@ class Solver {
   [[nodiscard]] std::int64_t block_rows(int held_bytes, bool predecessors) const;
 
   /// Whether `reach` can be used.
-  [[nodiscard]] bool reaches() const {
-    return method_ && method_->reach && reduced_.working_limit() < infinity<double>;
-  }
+  [[nodiscard]] bool reaches() const { return method_.reach && reduced_.working_limit() < infinity<double>; }
   [[nodiscard]] bool is_sparse() const { return options_.pairs && reaches(); }
   [[nodiscard]] Reached reach(std::int64_t first, std::int64_t count) const;
 
   [[nodiscard]] Frame frame(std::int64_t first, std::int64_t count) const;
   [[nodiscard]] const Reduced& reduced() const { return reduced_; }
   [[nodiscard]] const Explanation& explanation() const { return explanation_; }
-  [[nodiscard]] std::int64_t batch() const { return method_ ? method_->batch : 1; }
+  [[nodiscard]] std::int64_t batch() const { return method_.batch; }
 
   /// The share of the budget that is for blocks.
   [[nodiscard]] std::size_t block_budget() const { return options_.budget_bytes / 4; }
@@ -64,14 +61,14 @@ class Solver {
   [[nodiscard]] Block block(std::int64_t first, std::int64_t count) const;
 
   Method plan(Explanation& explanation) const;
-  void write_block(const Method& method, const Request& request);
+  void write_block(const Request& request);
   void write_transposed(Solver& other, const Request& request);
   const std::uint32_t* trace(const Block& block);
 
   Reduced reduced_;
   ApspOptions options_;
   Explanation explanation_;
-  std::optional<Method> method_;
+  Method method_;
   std::unique_ptr<Solver> transposed_;  ///< If set, `method_` is planned only once predecessors are wanted.
 
   // In the back end's memory.

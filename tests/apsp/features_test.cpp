@@ -207,6 +207,51 @@ TEST_P(Features, PredecessorsDoNotLoopWhereSumsRoundOrZerosRunLong) {
   }
 }
 
+TEST_P(Features, NegativeRealWeightsAddUpAlongTheirRoutes) {
+  std::mt19937 random(4);
+  for (const Shape shape : {Shape::grid, Shape::hubs, Shape::dense}) {
+    Network network = random_network(random, 120, shape, Weights::real, Direction::directed);
+    const Vertices heights = random_vertices(random, 1000, 120);
+    for (std::size_t i = 0; i < network.weights.size(); ++i) {
+      network.weights[i] += 0.1 * heights[network.from[i]] - 0.1 * heights[network.to[i]];
+    }
+    // No routes tie, so the reference makes the very same additions.
+    const Reals expected = reference(network, every_vertex(120));
+    for_each_algorithm(network.view(), {},
+                       [&](const ApspPlan& plan) { EXPECT_TRUE(agree(distances_of(plan), expected)); });
+  }
+}
+
+TEST_P(Features, ANegativeCycleIsFoundWhereverOneIs) {
+  std::mt19937 random(5);
+  int cycles = 0;
+  for (int trial = 0; trial < 100; ++trial) {
+    const std::int64_t n = 20;
+    Network network = random_network(random, n, Shape::sparse, Weights::small, Direction::directed);
+    for (double& weight : network.weights) weight -= 3;
+    const Reals arcs = network.matrix();
+    Reals walks = arcs;
+    for (std::int64_t i = 0; i < n * n * n; ++i) {
+      const std::int64_t via = i / (n * n);
+      walks[i % (n * n)] = std::min(walks[i % (n * n)], walks[i / n % n * n + via] + walks[via * n + i % n]);
+    }
+    const bool has_one =
+        std::ranges::any_of(every_vertex(n), [&](std::uint32_t v) { return walks[v * (n + 1)] < 0; });
+    try {
+      plan(network.view());
+      ASSERT_FALSE(has_one) << "trial " << trial;
+    } catch (const NegativeCycleError& error) {
+      double weight = 0;
+      for (std::size_t i = 0; i < error.cycle.size(); ++i)
+        weight += arcs[error.cycle[i] * n + error.cycle[(i + 1) % error.cycle.size()]];
+      ASSERT_LT(weight, 0) << "trial " << trial;
+      ++cycles;
+    }
+  }
+  EXPECT_GT(cycles, 10);
+  EXPECT_LT(cycles, 90);
+}
+
 TEST_P(Features, ManyBlocksGiveTheSameAnswerAndSurviveACallbackThatThrows) {
   std::mt19937 random(2);
   Network network = random_network(random, 2600, Shape::grid, Weights::small, Direction::directed);

@@ -57,7 +57,8 @@ def test_prints_only_the_table_and_says_which_columns_it_used(warpfit: Command) 
         ("--path 7,5", "vertex,distance"),
         (
             f"--sources 7,{BIG} --unweighted --centrality",
-            f"source,reached,mean_distance,eccentricity,closeness,harmonic 7,2,1.5,2,{2 / 3},1.5 {BIG},0,0,0,0,0",
+            "source,reached,mean_distance,eccentricity,closeness,harmonic "
+            f"7,2,1.5,2,{2 / 3},1.5 {BIG},0,0,0,0,0",
         ),
     ],
 )
@@ -69,7 +70,11 @@ def test_the_summary_sums_up_the_distances_or_gives_the_route(warpfit: Command) 
     paths = summary(warpfit, "g.csv")["paths"]
     assert (paths["routes"], paths["mean_distance"], paths["longest"]) == (6, 52, 103.5)
     assert summary(warpfit, "g.csv", "--limit=2")["paths"]["routes"] == 2
-    assert summary(warpfit, "g.csv", "--path=5,900")["paths"] == {"distance": 3.5, "route": [5, 7, 900], "file": None}
+    assert summary(warpfit, "g.csv", "--path=5,900")["paths"] == {
+        "distance": 3.5,
+        "route": [5, 7, 900],
+        "file": None,
+    }
     assert b"no route from 7 to 5" in warpfit.run("apsp", "g.csv", "--path=7,5").stdout
 
 
@@ -137,7 +142,10 @@ def test_no_route_passes_through_a_zone(warpfit: Command) -> None:
     links = "~ init_node term_node capacity length ;\n1 2 9 1 ;\n2 4 9 1 ;\n1 3 9 5 ;\n3 4 9 5 ;\n"
     rows = printed(warpfit, "-", "--weight=length", "--sources=1,2", text=head + links).split()
     assert rows[1:] == ["1,0,1,5,10", "2,inf,0,inf,1"]
-    assert printed(warpfit, "-", "--weight=length", "--zones", text=head + links) == "source,1,2\n1,0,1\n2,inf,0\n"
+    assert (
+        printed(warpfit, "-", "--weight=length", "--zones", text=head + links)
+        == "source,1,2\n1,0,1\n2,inf,0\n"
+    )
 
 
 def test_sums_past_53_bits_are_exact_or_refused(warpfit: Command) -> None:
@@ -156,7 +164,11 @@ def test_sums_past_53_bits_are_exact_or_refused(warpfit: Command) -> None:
         ("10 20 1\n20 30 -inf\n", "", "the edge from 20 to 30 weighs -inf"),
         ("u,v,w\n1,2,1\n2,3,\n", "", "<stdin>:3: the weight is blank"),
         ("1 2 2000000000\n2 3 2000000000\n", "--dtype i32", "overflows i32"),
-        ("2 1 1\n2 5\n1 6\n", "--format metis", "vertex 1 lists 2, which does not list it in return with the same"),
+        (
+            "2 1 1\n2 5\n1 6\n",
+            "--format metis",
+            "vertex 1 lists 2, which does not list it in return with the same",
+        ),
         ("1 2\n", "--targets 3", "--targets: the graph has no vertex '3'"),
         ("1 2\n", "--zones", "--zones: the graph has none"),
         ("1 2\n", "--path 1", "two vertices"),

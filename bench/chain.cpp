@@ -7,7 +7,7 @@
 #include <array>
 #include <cmath>
 #include <cstdio>
-#include <optional>
+#include <memory>
 #include <random>
 
 #include "../tests/chain/reference.hpp"
@@ -112,8 +112,9 @@ class BatchRace {
 
   void time(const std::string& label, const ChainOptions& options, Memory memory) const {
     const Placed dimensions(d_, memory);
-    std::optional<ChainPlan> plan;
-    const double planning_us = elapsed_us([&] { plan.emplace(dimensions.span(), offsets_, options); });
+    std::unique_ptr<ChainPlan> plan;
+    const double planning_us =
+        elapsed_us([&] { plan = std::make_unique<ChainPlan>(dimensions.span(), offsets_, options); });
     const Placed<ChainCost> costs(chains, memory);
     const Placed<Split> orders(plan->splits(), memory);
     const double ms = settled_ms([&] {
@@ -164,7 +165,7 @@ class RecurrenceRace {
   RecurrenceRace(const std::string& label, std::size_t items, int least = 0, bool combed = false)
       : label_(label + " n=" + std::to_string(items)), items_(items), w_((items + 1) * (items + 1)) {
     std::minstd_rand random(1);
-    for (T& weight : w_) weight = static_cast<T>(least + static_cast<int>(random() % 1000));
+    for (T& weight : w_) weight = static_cast<T>(random() % 1000) + least;
     if (combed) std::fill_n(w_.begin(), items + 1, -1'000'000);
   }
 

@@ -131,7 +131,7 @@ struct Wavefront {
       const T weight = cells[n / 4].at[n % 4];
       if (chain::is_weight(weight)) continue;
       const auto place = static_cast<std::uint64_t>((top + n / 4) * points + left + n % 4);
-      atomic_max(&report->bad_weight, ~(2 * place + (weight == weight ? 0 : 1)));
+      atomic_max(&report->bad_weight, ~(2 * place + (weight < 0 ? 0 : 1)));
     }
   }
 

@@ -37,4 +37,12 @@ inline MatrixView coo(std::int64_t rows, std::int64_t columns, Array row_indices
   return {Format::coo, rows, columns, row_indices, column_indices, values};
 }
 
+/// A view of the same arrays.
+inline MatrixView transposed(const MatrixView& matrix) {
+  const Format format = matrix.format == Format::coo   ? Format::coo
+                        : matrix.format == Format::csr ? Format::csc
+                                                       : Format::csr;
+  return {format, matrix.columns, matrix.rows, matrix.column_indices, matrix.row_indices, matrix.values};
+}
+
 }  // namespace warpfit

@@ -9,7 +9,7 @@
 
 #include <cstdint>
 
-#include "core/side.hpp"
+#include "primitives/lanes.cuh"
 #include "warpfit/bfs.hpp"
 
 namespace warpfit::on_gpu::bfs {
@@ -80,16 +80,6 @@ struct Searched {
     return is_terminal != nullptr && is_terminal[vertex] ? Extent{} : out.of(vertex);
   }
 };
-
-/// The sum of `mine` over the lanes up to this one.
-__device__ inline uint32_t sum_through_lane(uint32_t mine) {
-#pragma unroll
-  for (int distance = 1; distance < warp_size; distance *= 2) {
-    const uint32_t below = __shfl_up_sync(all_lanes, mine, distance);
-    if (this_lane() >= distance) mine += below;
-  }
-  return mine;
-}
 
 /// A block's queue, in shared memory. It is crowded with more lists than threads, and until then has room for
 /// `most_at_once` more from each thread.

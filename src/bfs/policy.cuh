@@ -10,24 +10,27 @@ struct Policy {
   bool keeps;
   uint32_t enterable;
 
-  uint32_t meeting_cost = 250;    ///< Of blocks that meet between two levels.
-  uint32_t sharing_cost = 1500;   ///< Of spilling all queues and sharing them out again.
-  uint32_t edges_per_block = 32;  ///< Fewer would not repay one more block at each meeting.
-  uint32_t least_blocks = 16;
-  float probes_per_edge = 2;
-  float pull_fixed = 1000;
-  float pull_stream = 0.25;
+  static constexpr uint32_t meeting_cost = 200;    ///< Of blocks that meet between two levels.
+  static constexpr uint32_t sharing_cost = 2000;   ///< Of spilling all queues and sharing them out again.
+  static constexpr uint32_t edges_per_block = 32;  ///< Fewer would not repay one more block at each meeting.
+  static constexpr uint32_t least_blocks = 16;     ///< Room for a frontier to grow in.
+
+  // A pull's costs are in probes of a level, of which a pushed edge is worth two.
+  static constexpr float probes_per_edge = 2;
+  static constexpr float probes_per_block =
+      1000;  ///< Its barrier, and finding the frontier again afterwards.
+  static constexpr float probes_per_vertex = 0.25;  ///< Reading all levels in order.
 
   /// The blocks that share a frontier. The others sit out until it is shared again.
-  [[nodiscard]] __device__ uint32_t blocks_for(uint32_t edges) const {
-    return edges <= meeting_cost ? 1 : min(gridDim.x, max(least_blocks, edges / edges_per_block));
+  [[nodiscard]] __device__ static uint32_t blocks_for(uint32_t edges) {
+    return edges <= meeting_cost ? 1 : min(gridDim.x, max(+least_blocks, edges / edges_per_block));
   }
 
-  [[nodiscard]] __device__ float level_cost(uint32_t blocks, float own_edges) const {
+  [[nodiscard]] __device__ static float level_cost(uint32_t blocks, float own_edges) {
     return own_edges + (blocks > 1 ? meeting_cost : 0);
   }
 
-  [[nodiscard]] __device__ float least_level_cost(uint32_t edges) const {
+  [[nodiscard]] __device__ static float least_level_cost(uint32_t edges) {
     const uint32_t blocks = blocks_for(edges);
     return level_cost(blocks, __fdividef(edges, blocks));
   }
@@ -38,7 +41,8 @@ struct Policy {
                                       uint32_t vertices) const {
     const auto beyond = static_cast<float>(unexplored - edges);
     const float probes = fminf(beyond, __fdividef(unexplored, edges) * enterable);
-    return level > 0 && probes + pull_stream * vertices + pull_fixed * gridDim.x < probes_per_edge * edges;
+    return level > 0 &&
+           probes + probes_per_vertex * vertices + probes_per_block * gridDim.x < probes_per_edge * edges;
   }
 };
 

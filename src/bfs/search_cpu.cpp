@@ -2,7 +2,6 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <list>
 #include <mutex>
@@ -18,6 +17,7 @@ namespace {
 constexpr int word_bits = 64;
 
 /// A round with less work stays on one thread, which needs no atomics and no barrier.
+constexpr std::int64_t edges_worth_threads = 1 << 11;
 constexpr std::int64_t work_worth_threads = 1 << 15;
 
 bool has(const std::uint64_t* bits, std::uint32_t vertex) {
@@ -44,7 +44,12 @@ struct Scratch {
     }
   }
 
+  struct alignas(64) Found {
+    std::vector<std::uint32_t> vertices;
+  };
+
   std::vector<std::uint32_t> queue;
+  std::vector<Found> found;  ///< By each thread.
   std::vector<std::uint64_t> enterable;
   std::vector<std::uint64_t> reached;
   std::vector<std::uint64_t> reached_before;
@@ -87,12 +92,15 @@ class Rounds {
       last = std::partition(first, last, [&](std::uint32_t vertex) { return !graph_.is_terminal()[vertex]; });
     }
     begin_ = end_;
-    if (threaded_ && frontier.edges > work_worth_threads) {
-      push_on_threads({first, last}, level);
-    } else {
+    if (!threaded_ || frontier.edges <= edges_worth_threads) {
       push_alone({first, last}, level);
+      return queued();
     }
-    return queued();
+    // On a busy machine each barrier may cost a time slice. The rest of the search then does without them.
+    const double start_s = omp_get_wtime();
+    const Frontier next = push_on_threads({first, last}, level);
+    threaded_ = omp_get_wtime() - start_s < 1e-3 + 1e-8 * static_cast<double>(frontier.edges);
+    return next;
   }
 
   Frontier pull(std::uint32_t level, std::int64_t work) {
@@ -128,13 +136,17 @@ class Rounds {
 
  private:
   /// Also starts to fetch the lists that the next round reads.
-  [[nodiscard]] Frontier queued() const {
+  [[nodiscard]] std::int64_t edges_of(std::span<const std::uint32_t> vertices) const {
     std::int64_t edges = 0;
-    for (std::int64_t i = begin_; i < end_; ++i) {
-      edges += graph_.out.degree(queue_[i]);
-      __builtin_prefetch(graph_.out.of(queue_[i]).data());
+    for (const std::uint32_t vertex : vertices) {
+      edges += graph_.out.degree(vertex);
+      __builtin_prefetch(graph_.out.of(vertex).data());
     }
-    return {end_ - begin_, edges};
+    return edges;
+  }
+
+  [[nodiscard]] Frontier queued() const {
+    return {end_ - begin_, edges_of({queue_ + begin_, queue_ + end_})};
   }
 
   /// Whether a neighbour is new cannot be predicted, so nothing branches on it.
@@ -154,28 +166,41 @@ class Rounds {
     end_ = next - queue_;
   }
 
-  void push_on_threads(std::span<const std::uint32_t> frontier, std::uint32_t level) {
+  /// What the threads find is queued in their order, so that each stays in the part of the graph that its
+  /// cache holds. Where there are hubs, small chunks share them out instead.
+  Frontier push_on_threads(std::span<const std::uint32_t> frontier, std::uint32_t level) {
+    constexpr std::int64_t hub_edges = 256;
+    const int threads = omp_get_max_threads();
+    const std::int64_t share = std::max<std::int64_t>(1, divide_up(std::ssize(frontier), threads));
     const std::int64_t chunk =
-        std::clamp<std::int64_t>(std::ssize(frontier) / omp_get_max_threads() / 16, 1, 256);
-#pragma omp parallel
+        graph_.most_edges > hub_edges ? std::clamp<std::int64_t>(share / 64, 1, 256) : share;
+    scratch_.found.resize(threads);
+    std::int64_t vertices = 0;
+    std::int64_t edges = 0;
+#pragma omp parallel reduction(+ : vertices, edges)
     {
-      std::array<std::uint32_t, 1024> found;
-      std::int64_t count = 0;
-      const auto flush = [&] {
-        std::copy_n(found.begin(), count, queue_ + atomic_add(&end_, count));
-        count = 0;
-      };
-#pragma omp for schedule(dynamic, chunk) nowait
+      const Lists out = graph_.out;
+      std::uint32_t* levels = levels_;
+      std::vector<std::uint32_t>& found = scratch_.found[omp_get_thread_num()].vertices;
+      found.clear();
+#pragma omp for schedule(static, chunk)
       for (const std::uint32_t vertex : frontier) {
-        for (const std::uint32_t neighbour : graph_.out.of(vertex)) {
-          std::uint32_t* own = levels_ + neighbour;
+        for (const std::uint32_t neighbour : out.of(vertex)) {
+          std::uint32_t* own = levels + neighbour;
           if (atomic_load(own) != unreached || atomic_replace(own, unreached, level) != unreached) continue;
-          found[count++] = neighbour;
-          if (count == std::ssize(found)) flush();
+          found.push_back(neighbour);
+          __builtin_prefetch(out.offsets + neighbour);
         }
       }
-      flush();
+      std::uint32_t* to = queue_ + end_;
+      for (int thread = 0; thread < omp_get_thread_num(); ++thread)
+        to += scratch_.found[thread].vertices.size();
+      std::ranges::copy(found, to);
+      vertices = std::ssize(found);
+      edges = edges_of(found);
     }
+    end_ += vertices;
+    return {vertices, edges};
   }
 
   /// The queue holds all that was reached since the last pull.

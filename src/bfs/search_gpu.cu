@@ -66,8 +66,8 @@ Work work_of(const Graph& graph, Guess guess, Way way) {
           .bytes = 4 * edges + 8 * graph.vertices / guess.depth,
           .gathers = 2 * edges,
           .gathered_bytes = 8.0 * graph.vertices,
-          .instructions = instructions_per_level * warps * blocks + 6 * edges,
-          .chain = loads_per_push * pushes + sharing};
+          .instructions = instructions_per_level * warps * blocks + 3 * edges,
+          .chain = loads_per_push * (2 * pushes - 1) + sharing};
 }
 
 Way choose_way(const Graph& graph, const BfsOptions& options, Explanation& explanation) {
@@ -145,12 +145,7 @@ class GpuSearcher final : public Searcher {
     }
     const ScratchLender::Loan loan = lender_.lend(request.stream);
     auto* boards = static_cast<Board*>(loan.data);
-    Policy policy{way_.keeps, static_cast<uint32_t>(graph_.enterable)};
-#ifndef TUNING_ONLY
-    if (const char* t = getenv("TUNE"))
-      sscanf(t, "%u,%u,%u,%u,%f,%f,%f", &policy.meeting_cost, &policy.sharing_cost, &policy.edges_per_block,
-             &policy.least_blocks, &policy.probes_per_edge, &policy.pull_fixed, &policy.pull_stream);
-#endif
+    const Policy policy{way_.keeps, static_cast<uint32_t>(graph_.enterable)};
     rounds.run_to_end({searched(request), static_cast<uint32_t>(graph_.out.count()), policy, sources,
                        request.depth_limit, boards, reinterpret_cast<Entry<with_parents>*>(boards + 3)},
                       request.stream);

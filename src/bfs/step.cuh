@@ -12,7 +12,7 @@
 #include "bfs/policy.cuh"
 #include "bfs/pull.cuh"
 #include "bfs/push.cuh"
-#include "model/profile.hpp"
+#include "primitives/rounds.cuh"
 
 namespace warpfit::on_gpu::bfs {
 
@@ -65,12 +65,6 @@ struct Step {
   Board* boards;
   Entry<with_parents>* queue;
 };
-
-template <class T>
-__device__ T* shared_room() {
-  extern __shared__ __align__(16) char room[];
-  return reinterpret_cast<T*>(room);
-}
 
 /// One block's part in a run of pushes.
 template <bool with_parents>
@@ -217,11 +211,10 @@ class Run {
   __device__ uint32_t meet(uint32_t own_edges) {
     constexpr unsigned long long arrival = 1ULL << 32;
     constexpr unsigned long long veto = 1ULL << 48;
-    const Policy& policy = step_.policy;
     const float loss =
-        policy.level_cost(blocks_, own_edges) - policy.least_level_cost(blocks_ > 1 ? edges_ : own_edges);
+        Policy::level_cost(blocks_, own_edges) - Policy::least_level_cost(blocks_ > 1 ? edges_ : own_edges);
     regret_ = fmaxf(0, regret_ + loss);
-    unsigned long long total = own_edges + arrival + (regret_ > policy.sharing_cost ? veto : 0);
+    unsigned long long total = own_edges + arrival + (regret_ > Policy::sharing_cost ? veto : 0);
     if (blocks_ > 1) {
       const cuda::atomic_ref<unsigned long long, cuda::thread_scope_device> sum(next_.tallies[turn_].sum);
       unsigned long long now = sum.fetch_add(total, cuda::memory_order_relaxed) + total;
@@ -232,7 +225,7 @@ class Run {
     }
     const auto edges = static_cast<uint32_t>(total);
     const bool ends = total >= veto || level_ >= step_.depth_limit ||
-                      policy.pulls(level_, edges, unexplored_, step_.graph.vertices);
+                      step_.policy.pulls(level_, edges, unexplored_, step_.graph.vertices);
     return ends ? 0 : edges;
   }
 
@@ -294,7 +287,7 @@ __device__ bool Step<with_parents>::operator()(Barrier, uint32_t round) const {
     pull<with_parents>(graph, start, next.progress);
     return true;
   }
-  const uint32_t blocks = start.kept == Kept::in_levels ? gridDim.x : policy.blocks_for(frontier_edges);
+  const uint32_t blocks = start.kept == Kept::in_levels ? gridDim.x : Policy::blocks_for(frontier_edges);
   if (blockIdx.x >= blocks) return true;
   Run<with_parents> run(*this, start, next, blocks);
   if (start.kept == Kept::in_sources) run.start_at_sources();

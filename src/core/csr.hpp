@@ -29,6 +29,13 @@ struct Csr : CsrView {
   std::vector<Buffer> owned;
 };
 
+inline MatrixView view_of(const CsrView& view) {
+  Array values = Span(static_cast<const float*>(view.values), view.entries, side_memory);
+  values.type = view.type;
+  return csr(view.rows, view.columns, Span(view.offsets, view.rows + 1, side_memory),
+             Span(view.column, view.entries, side_memory), values);
+}
+
 /// Throws InputError, naming the first wrong entry. Values are converted to `type`.
 Csr validated_csr(Stream stream, const MatrixView& matrix, ElementType type, bool transpose);
 

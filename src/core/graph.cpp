@@ -59,7 +59,7 @@ struct Arcs {
   }
 
   [[nodiscard]] WARPFIT_KERNEL bool is_listed(std::uint32_t vertex, std::uint32_t neighbour) const {
-    return vertex != neighbour &&
+    return (edges.keeps_loops || vertex != neighbour) &&
            (way == Neighbours::Way::out || edges.is_terminal == nullptr || !edges.is_terminal[neighbour]);
   }
 };
@@ -119,6 +119,7 @@ const std::uint32_t* validated_vertices(Converter& converter, Array array, std::
 
 Edges validated_edges(Stream stream, const GraphView& graph) {
   const std::string size = "the graph has " + to_string(graph.vertices) + " vertices";
+  if (graph.dense) throw InputError("only shortest paths take a dense matrix of weights: give the edges");
   if (graph.vertices < 0) throw InputError(size);
   if (graph.vertices > max_dimension)
     throw LimitError(size + ", and the limit is " + to_string(max_dimension));

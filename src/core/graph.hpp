@@ -23,6 +23,7 @@ struct EdgesView {
   const std::uint32_t* to = nullptr;
   bool undirected = false;
   const bool* is_terminal = nullptr;  ///< Null if none is.
+  bool keeps_loops = false;           ///< In lists of neighbours.
 };
 
 /// Points into the caller's arrays where they already have the right form, and owns the rest.

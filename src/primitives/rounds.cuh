@@ -1,5 +1,4 @@
-// Work that advances in dependent rounds, with any kind of barrier between them (Solomon and Thulasiraman,
-// 2010).
+// Work that advances in dependent rounds, with any barrier between them (Solomon and Thulasiraman, 2010).
 //
 // An algorithm supplies a Step, which is copied to the device:
 //
@@ -7,8 +6,8 @@
 //   __device__ bool operator()(Barrier, std::uint32_t round) const;
 //
 // Every thread calls it for each round, and all must agree on the answer: whether another round follows. A
-// round sees all that earlier ones wrote to global memory. It shares its work among gridDim.x blocks, and
-// keeps nothing in registers or shared memory for the next, which may be another launch.
+// round sees all that earlier ones wrote to global memory. It shares its work among gridDim.x blocks.
+// Shared memory lasts until the next round, unless launches are the barrier.
 #pragma once
 
 #include <cooperative_groups.h>
@@ -38,6 +37,13 @@ struct Team {
            " blocks=" + std::to_string(blocks) + " threads=" + std::to_string(threads);
   }
 };
+
+/// The team's `shared_bytes`.
+template <class T>
+__device__ T* shared_room() {
+  extern __shared__ __align__(16) char room[];
+  return reinterpret_cast<T*>(room);
+}
 
 __device__ inline void wait_at(Barrier barrier) {
   if (barrier == Barrier::grid) return cooperative_groups::this_grid().sync();

@@ -60,7 +60,7 @@ Temporary<std::uint32_t> rows_by_falling_spread(Stream stream, const CsrView& cs
 
 int column_bytes_of(const CsrView& csr) { return csr.columns <= UINT16_MAX ? 2 : 4; }
 
-spmv::Layout build(const Problem& problem, const Widths& widths, PaddedShape shape) {
+Padded build(const Problem& problem, const Widths& widths, PaddedShape shape, spmv::Layout& layout) {
   const CsrView csr = problem.csr;
   const int depth = shape.depth;
   const auto blocks_from = [&](int spread) { return divide_up(widths.threads_from[spread], shape.threads); };
@@ -68,7 +68,6 @@ spmv::Layout build(const Problem& problem, const Widths& widths, PaddedShape sha
   const int column_bytes = column_bytes_of(csr);
   const int value_bytes = problem.features.values.stored_bytes;
 
-  spmv::Layout layout;
   const std::int64_t bytes = threads * (4 + depth * (column_bytes + value_bytes));
   auto* tags = reinterpret_cast<std::uint32_t*>(layout.allocate<std::byte>(bytes, Memory::device));
   auto* columns = reinterpret_cast<std::byte*>(tags + threads);
@@ -107,8 +106,7 @@ spmv::Layout build(const Problem& problem, const Widths& widths, PaddedShape sha
                         static_cast<std::uint8_t>(block_bits),
                         static_cast<std::uint8_t>(column_bytes),
                         shape.holds_next};
-  set_padded_kernel(view, writer.view, shape, blocks_from(0), layout);
-  return layout;
+  return {view, writer.view, blocks_from(0)};
 }
 
 Work work_of(const Problem& problem, const Widths& widths, PaddedShape shape) {
@@ -143,6 +141,15 @@ std::set<int> block_sizes(const Widths& widths, int multiprocessors) {
 
 }  // namespace
 
+std::optional<std::int64_t> padded_threads(const RowLengths& lengths, int depth) {
+  const std::optional<Widths> widths = widths_of(lengths, depth);
+  return widths ? std::optional<std::int64_t>(widths->threads_from[0]) : std::nullopt;
+}
+
+Padded build_padded(const Problem& problem, PaddedShape shape, spmv::Layout& layout) {
+  return build(problem, widths_of(problem.features.lengths, shape.depth).value_or(Widths{}), shape, layout);
+}
+
 void offer_padded(const Problem& problem, Candidates& candidates) {
   for (const int depth : {2, 4, 8}) {
     const std::optional<Widths> widths = widths_of(problem.features.lengths, depth);
@@ -154,7 +161,11 @@ void offer_padded(const Problem& problem, Candidates& candidates) {
         candidates.push_back({"padded depth=" + to_string(depth) + " threads=" + to_string(threads) +
                                   (holds_next ? " next=late" : " next=early"),
                               work, streaming_us(problem.profile, 2 * (problem.csr_bytes() + work.bytes), 8),
-                              [&problem, widths, shape] { return build(problem, *widths, shape); }});
+                              [&problem, shape] {
+                                spmv::Layout layout;
+                                set_padded_kernel(build_padded(problem, shape, layout), shape, layout);
+                                return layout;
+                              }});
       }
     }
   }

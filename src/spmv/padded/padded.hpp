@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "spmv/problem.hpp"
 
@@ -36,7 +37,18 @@ struct PaddedView {
   bool holds_next;
 };
 
-void set_padded_kernel(const PaddedView& view, const ValueView& values, PaddedShape shape,
-                       std::int64_t blocks, spmv::Layout& layout);
+struct Padded {
+  PaddedView view;
+  ValueView values;
+  std::int64_t blocks;
+};
+
+/// Nothing if the layout would be too large.
+std::optional<std::int64_t> padded_threads(const RowLengths& lengths, int depth);
+
+/// The layout gets the arrays, and no kernel yet.
+Padded build_padded(const Problem& problem, PaddedShape shape, spmv::Layout& layout);
+
+void set_padded_kernel(const Padded& padded, PaddedShape shape, spmv::Layout& layout);
 
 }  // namespace warpfit::on_gpu

@@ -48,12 +48,20 @@ if(WARPFIT_HAS_CUDA)
 endif()
 
 if(WARPFIT_HAS_CUDA AND TARGET CUDA::cusparse)
-  add_executable(bench_spmv gpu/peers.cpp spmv/alternating.cpp spmv/blocks.cpp spmv/extras.cpp spmv/main.cpp
+  add_library(warpfit_bench_cusparse STATIC gpu/peers.cpp)
+  target_link_libraries(warpfit_bench_cusparse PUBLIC warpfit_bench_gpu CUDA::cusparse)
+
+  add_executable(bench_spmv spmv/alternating.cpp spmv/blocks.cpp spmv/extras.cpp spmv/main.cpp
                             spmv/plan.cpp spmv/product.cpp spmv/record.cpp)
-  target_link_libraries(bench_spmv PRIVATE warpfit_bench_gpu CUDA::cusparse)
+  target_link_libraries(bench_spmv PRIVATE warpfit_bench_cusparse)
+
+  if(TARGET CUDA::cublas)
+    add_executable(bench_iterate iterate/main.cpp iterate/peers.cpp iterate/scalars.cu)
+    target_link_libraries(bench_iterate PRIVATE warpfit_bench_cusparse CUDA::cublas)
+  endif()
 endif()
 
 # These only parse and record, and their libraries are slow to optimize.
 set_source_files_properties(
-  common/command.cpp common/results.cpp spmv/alternating.cpp spmv/blocks.cpp spmv/extras.cpp spmv/main.cpp
+  common/command.cpp common/results.cpp iterate/main.cpp spmv/alternating.cpp spmv/blocks.cpp spmv/extras.cpp spmv/main.cpp
   spmv/product.cpp spmv/record.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -6,3 +6,10 @@ find_package(warpfit 0.1 REQUIRED)
 
 add_executable(power_iteration power_iteration.cpp)
 target_link_libraries(power_iteration PRIVATE warpfit::warpfit)
+
+if(TARGET warpfit::loop)
+  enable_language(CUDA)
+  add_executable(linear_program linear_program.cu)
+  set_target_properties(linear_program PROPERTIES CUDA_ARCHITECTURES "80-real;90")
+  target_link_libraries(linear_program PRIVATE warpfit::loop)
+endif()

@@ -130,11 +130,13 @@ Step prepare(const DeviceVectors& vectors, const Call& call, auto buffer_size, a
 }
 
 Step spmv_step(cusparseHandle_t handle, const DeviceCsr& matrix, const DeviceVectors& vectors,
-               const Described& described, cusparseSpMVAlg_t algorithm, bool preprocessed = true) {
+               const Described& described, cusparseSpMVAlg_t algorithm, bool preprocessed,
+               bool y_to_x = false) {
   const auto dense = [&](Span<void> span) {
     return create<cusparseDestroyDnVec>(cusparseCreateDnVec, span.size, span.data, data_type(matrix));
   };
-  const auto call = [=, x = dense(vectors.x()), y = dense(vectors.y()), one = scalar<1>(matrix),
+  const auto call = [=, x = dense(y_to_x ? vectors.y() : vectors.x()),
+                     y = dense(y_to_x ? vectors.x() : vectors.y()), one = scalar<1>(matrix),
                      zero = scalar<0>(matrix), type = data_type(matrix)](auto function, auto last) {
     return function(handle, plain, one, described.descriptor.get(), x.get(), zero, y.get(), type, algorithm,
                     last);
@@ -180,9 +182,11 @@ Cusparse::Cusparse(const Gpu& gpu) : gpu_(gpu) {
   require_sparse(cusparseSetStream(handle, gpu.stream()));
 }
 
-std::vector<Contender> Cusparse::spmv(const DeviceCsr& matrix, const DeviceVectors& vectors) const {
+std::vector<Contender> Cusparse::spmv(const DeviceCsr& matrix, const DeviceVectors& vectors,
+                                      bool y_to_x) const {
   const auto peer = [&](const char* name, cusparseSpMVAlg_t algorithm, auto describe) {
-    return contender(name, [&] { return spmv_step(handle_.get(), matrix, vectors, describe(), algorithm); });
+    return contender(
+        name, [&] { return spmv_step(handle_.get(), matrix, vectors, describe(), algorithm, true, y_to_x); });
   };
   const auto csr = [&] { return as_csr(matrix); };
   const auto coo = [&] { return as_coo(handle_.get(), matrix); };

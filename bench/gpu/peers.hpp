@@ -15,7 +15,8 @@ class Cusparse {
   explicit Cusparse(const Gpu& gpu);
 
   /// Both CSR algorithms, both COO algorithms and sliced ELL, each preprocessed where it can be.
-  [[nodiscard]] std::vector<Contender> spmv(const DeviceCsr& matrix, const DeviceVectors& vectors) const;
+  [[nodiscard]] std::vector<Contender> spmv(const DeviceCsr& matrix, const DeviceVectors& vectors,
+                                            bool y_to_x = false) const;
 
   /// The three CSR algorithms for a block of vectors, likewise.
   [[nodiscard]] std::vector<Contender> spmm(const DeviceCsr& matrix, const DeviceVectors& vectors) const;

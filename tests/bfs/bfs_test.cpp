@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <deque>
 #include <random>
-#include <regex>
 #include <thread>
 
 #include "spmv/support.hpp"
@@ -227,9 +226,7 @@ std::vector<Target> search_targets() {
   return targets;
 }
 
-INSTANTIATE_TEST_SUITE_P(Search, Bfs, testing::ValuesIn(search_targets()), [](const auto& each) {
-  return std::regex_replace(testing::PrintToString(each.param), std::regex("[ =]"), "_");
-});
+INSTANTIATE_TEST_SUITE_P(Search, Bfs, testing::ValuesIn(search_targets()), testing::PrintToStringParamName());
 
 TEST(Candidates, each_on_cuda_agrees_with_a_serial_search) {
   if (!has_gpu()) GTEST_SKIP() << why_no_gpu();

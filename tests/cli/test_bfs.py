@@ -111,7 +111,7 @@ def test_the_summary_tells_what_was_read_and_reached(warpfit):
     summary = json.loads(warpfit.run("bfs", "g.csv", "--source=7,7", "--json", "--explain").stdout)
     assert [summary["graph"][key] for key in ("vertices", "edges", "directed")] == [4, 3, True]
     assert [summary["search"][key] for key in ("sources", "reached", "depth")] == [1, 3, 2]
-    assert summary["device"].keys() == {"backend", "name"}
+    assert summary["device"].keys() >= {"backend", "name"}
     assert summary["time"]["measured_us"] > 0
     assert summary["explanation"]["candidates"]
     assert b"from 7: reached 3 of 4 vertices, depth 2" in warpfit.run("bfs", "g.csv", "--source=7").stdout

@@ -117,7 +117,8 @@ struct Target {
 };
 
 inline void PrintTo(const Target& target, std::ostream* out) {  // NOLINT(readability-identifier-naming)
-  *out << (target.backend == Backend::cuda ? "cuda_" : "cpu_") << target.algorithm;
+  *out << (target.backend == Backend::cuda ? "cuda_" : "cpu_");
+  for (const char letter : target.algorithm) *out << (letter == ' ' || letter == '=' ? '_' : letter);
 }
 
 /// A test that runs once for each algorithm of each back end.

@@ -33,13 +33,6 @@ Vertices chosen_or_all(const std::string& option, const std::vector<std::string>
   return all;
 }
 
-void add_weights(const io::Graph& graph, Summary& summary) {
-  if (graph.weights.empty()) return summary.add("weights", "none: each edge counts 1", Json());
-  const auto [least, greatest] = std::ranges::minmax(graph.weights);
-  summary.add("weights", fmt::format("{} to {}", least, greatest),
-              {{"least", least}, {"greatest", greatest}});
-}
-
 /// Whole weights whose sums a double might round. As integers they are added exactly, or refused. Else empty.
 std::vector<std::int64_t> large_integers(const io::Graph& graph) {
   const double total = std::accumulate(graph.weights.begin(), graph.weights.end(), 0.0,

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "files.hpp"
@@ -24,10 +23,7 @@ void write_levels(const std::string& path, const io::VertexIds& ids, const Verti
   io::Storage<double> reals(levels.size());
   std::ranges::transform(levels, reals.begin(),
                          [](std::uint32_t level) { return level == unreached ? HUGE_VAL : level; });
-  const io::VectorFormat format = output_format(path).value_or(io::VectorFormat::npy);
-  const std::array outputs{Output{path, [&](const io::Sink& sink) { io::write_vector(reals, format, sink); }},
-                           Output{ids_path(path), [&](const io::Sink& sink) { io::write_ids(ids, sink); }}};
-  write_outputs(outputs);
+  write_with_ids(path, reals, ids);
 }
 
 /// With the results left where the plan runs.

@@ -1,6 +1,7 @@
 #include "files.hpp"
 
 #include "io/text.hpp"
+#include "io/vertex_weights.hpp"
 #include "unpack.hpp"
 
 namespace warpfit::cli {
@@ -41,6 +42,10 @@ io::Graph load_graph(const std::filesystem::path& path, const io::GraphOptions& 
 
 std::vector<std::uint32_t> load_vertices(const std::filesystem::path& path, const io::VertexIds& ids) {
   return io::read_vertices(open_input(path).bytes.view, input_name(path), ids);
+}
+
+std::vector<double> load_vertex_weights(const std::filesystem::path& path, const io::VertexIds& ids) {
+  return io::read_vertex_weights(open_input(path).bytes.view, input_name(path), ids);
 }
 
 }  // namespace warpfit::cli

@@ -24,4 +24,6 @@ io::Graph load_graph(const std::filesystem::path& path, const io::GraphOptions& 
 /// The vertices that a file of ids names.
 std::vector<std::uint32_t> load_vertices(const std::filesystem::path& path, const io::VertexIds& ids);
 
+std::vector<double> load_vertex_weights(const std::filesystem::path& path, const io::VertexIds& ids);
+
 }  // namespace warpfit::cli

@@ -2,10 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <iostream>
 
 #include "files.hpp"
 #include "io/text.hpp"
+#include "io/write_graph.hpp"
+#include "output.hpp"
 
 namespace warpfit::cli {
 
@@ -28,6 +32,21 @@ io::Graph read_input(const GraphInput& input, Summary& summary) {
   if (!graph.columns.empty()) std::cerr << prefix << "edges go " << graph.columns << '\n';
   for (const std::string& note : graph.notes) std::cerr << prefix << note << '\n';
   return graph;
+}
+
+void add_weights(const io::Graph& graph, Summary& summary) {
+  if (graph.weights.empty()) return summary.add("weights", "none: each edge counts 1", Json());
+  const auto [least, greatest] = std::ranges::minmax(graph.weights);
+  summary.add("weights", fmt::format("{} to {}", least, greatest),
+              {{"least", least}, {"greatest", greatest}});
+}
+
+void write_with_ids(const std::string& path, const Array& values, const io::VertexIds& ids) {
+  const io::VectorFormat format = output_format(path).value_or(io::VectorFormat::npy);
+  const std::array outputs{
+      Output{path, [&](const io::Sink& sink) { io::write_vector(values, format, sink); }},
+      Output{ids_path(path), [&](const io::Sink& sink) { io::write_ids(ids, sink); }}};
+  write_outputs(outputs);
 }
 
 std::vector<std::uint32_t> find_vertices(const std::string& option, const std::vector<std::string>& values,

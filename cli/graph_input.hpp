@@ -14,6 +14,11 @@ namespace warpfit::cli {
 /// Loads the graph and adds it to the summary. The columns used and any doubts go to standard error.
 io::Graph read_input(const GraphInput& input, Summary& summary);
 
+void add_weights(const io::Graph& graph, Summary& summary);
+
+/// Writes a value for each vertex as .npy or .mtx, and the ids beside it.
+void write_with_ids(const std::string& path, const Array& values, const io::VertexIds& ids);
+
 /// The vertices that the values of `option` name. Each value is a list of ids, or @FILE.
 std::vector<std::uint32_t> find_vertices(const std::string& option, const std::vector<std::string>& values,
                                          const io::VertexIds& ids);

@@ -7,6 +7,7 @@
 #include <set>
 #include <sstream>
 
+#include "io/numbers.hpp"
 #include "options.hpp"
 #include "output.hpp"
 
@@ -83,6 +84,35 @@ void add_graph_options(CLI::App& app, GraphInput& input) {
              "What a zero in a dense matrix means");
 }
 
+void add_weight_options(CLI::App& app, GraphInput& input, bool& unweighted) {
+  auto* weight =
+      app.add_option("--weight", input.options.weight, "The column of weights")
+          ->type_name("COLUMN")
+          ->check([](const std::string& name) { return name.empty() ? "the column is empty" : ""; });
+  app.add_flag("--unweighted", unweighted, "Count edges, whatever they weigh")->excludes(weight);
+}
+
+/// Adds the files among the values of an option that takes ids.
+void add_id_files(const std::vector<std::string>& values, std::vector<std::string>& files) {
+  for (const std::string& value : values) {
+    if (value.starts_with('@')) files.push_back(value.substr(1));
+  }
+}
+
+/// Refuses what would lose a file. Empty names are none.
+void check_files(const std::vector<std::string>& inputs, const std::vector<std::string>& outputs) {
+  if (std::ranges::count(inputs, "-") > 1)
+    throw CLI::ValidationError("standard input can hold only one file");
+  std::set<std::filesystem::path> taken;
+  for (const std::string& output : outputs) {
+    if (output.empty()) continue;
+    for (const std::string& input : inputs) refuse_to_replace(input, output, "input " + input);
+    if (!taken.insert(std::filesystem::absolute(output).lexically_normal()).second) {
+      throw CLI::ValidationError("two results would both go to " + output);
+    }
+  }
+}
+
 void add_bfs(CLI::App& parent, BfsCommand& command) {
   CLI::App& app = *parent.add_subcommand("bfs", "Search a graph breadth first");
   app.add_option("--source", command.sources, "Where to start: ID[,ID...], or @FILE with an id on each line")
@@ -93,17 +123,10 @@ void add_bfs(CLI::App& parent, BfsCommand& command) {
       ->check(CLI::Range(std::int64_t{0}, std::int64_t{unreached}).description(""));
   add_graph_options(app, command.graph);
   add_common_options(app, command, {});
-  app.get_option("--device")->description("Where to run; a search runs on the CPU");
   app.callback([&] {
-    for (const std::string& output : {command.output, ids_path(command.output).string()}) {
-      refuse_to_replace(command.graph.file, output, "graph");
-      for (const std::string& source : command.sources) {
-        if (source.starts_with('@')) refuse_to_replace(source.substr(1), output, "sources");
-        if (source == "@-" && command.graph.file == "-") {
-          throw CLI::ValidationError("--source", "standard input cannot hold both the graph and the sources");
-        }
-      }
-    }
+    std::vector<std::string> inputs{command.graph.file};
+    add_id_files(command.sources, inputs);
+    check_files(inputs, {command.output, ids_path(command.output)});
     run(command);
   });
 }
@@ -121,19 +144,9 @@ void check_apsp_files(const ApspCommand& command) {
   }
   std::vector<std::string> inputs{command.graph.file};
   for (const auto* values : {&command.sources, &command.targets, &command.terminals, &command.path}) {
-    for (const std::string& value : *values) {
-      if (value.starts_with('@')) inputs.push_back(value.substr(1));
-    }
+    add_id_files(*values, inputs);
   }
-  if (std::ranges::count(inputs, "-") > 1)
-    throw CLI::ValidationError("standard input can hold only one file");
-  std::set<std::filesystem::path> outputs;
-  for (const std::string& output : files_written(command)) {
-    for (const std::string& input : inputs) refuse_to_replace(input, output, "input " + input);
-    if (!outputs.insert(std::filesystem::absolute(output).lexically_normal()).second) {
-      throw CLI::ValidationError("--predecessors", "two results would both go to " + output);
-    }
-  }
+  check_files(inputs, files_written(command));
 }
 
 void add_apsp(CLI::App& parent, ApspCommand& command) {
@@ -166,11 +179,7 @@ void add_apsp(CLI::App& parent, ApspCommand& command) {
       ->type_name("U,V")
       ->excludes(sources, targets, zones, limit, pairs, centrality, predecessors);
   add_graph_options(app, command.graph);
-  auto* weight =
-      app.add_option("--weight", command.graph.options.weight, "The column of weights")
-          ->type_name("COLUMN")
-          ->check([](const std::string& name) { return name.empty() ? "the column is empty" : ""; });
-  app.add_flag("--unweighted", command.unweighted, "Count edges, whatever they weigh")->excludes(weight);
+  add_weight_options(app, command.graph, command.unweighted);
   app.add_option("--budget", command.budget_bytes,
                  "Working memory, such as 2GB; up to half of the memory unless given")
       ->type_name("SIZE")
@@ -182,16 +191,74 @@ void add_apsp(CLI::App& parent, ApspCommand& command) {
   });
 }
 
+CLI::Option* add_input(CLI::App& app, const char* name, std::string& file, const char* help) {
+  return app.add_option(name, file, help)->type_name("FILE")->check(check_input);
+}
+
+void add_matrix(CLI::App& app, std::string& file) {
+  add_input(app, "matrix", file, "Matrix Market, Harwell-Boeing or Rutherford-Boeing; - is standard input")
+      ->required();
+}
+
+void add_iteration_options(CLI::App& app, IterationOptions& options) {
+  app.add_option("--tolerance", options.tolerance, "The residual to reach")
+      ->check(CLI::NonNegativeNumber.description(""));
+  app.add_option("--max-iterations", options.most_iterations, "Fail after so many")
+      ->check(CLI::PositiveNumber.description(""));
+  app.add_option("--history", options.history, "Write the residual of each iteration, even on failure")
+      ->type_name("FILE")
+      ->check([](const std::string& path) {
+        return path == "-" ? "the history needs a file" : check_output(path);
+      });
+  add_common_options(app, options, {"f64", "f32"});
+}
+
+void add_solve(CLI::App& parent, SolveCommand& command) {
+  CLI::App& app = *parent.add_subcommand(
+      "solve", "Solve A x = b by conjugate gradients; A is symmetric positive definite");
+  add_matrix(app, command.matrix);
+  add_input(app, "--b", command.b, "The right-hand side, as .npy, .mtx or text; all ones unless given");
+  add_input(app, "--guess", command.guess, "Where to start; zero unless given");
+  app.add_flag("--jacobi", command.jacobi, "Precondition with the diagonal");
+  add_iteration_options(app, command);
+  app.callback([&] {
+    check_files({command.matrix, command.b, command.guess}, {command.output, command.history});
+    run(command);
+  });
+}
+
+void add_pagerank(CLI::App& parent, PageRankCommand& command) {
+  CLI::App& app = *parent.add_subcommand("pagerank", "Rank the vertices of a graph");
+  add_graph_options(app, command.graph);
+  add_weight_options(app, command.graph, command.unweighted);
+  app.add_option("--damping", command.damping, "The chance of following an edge")
+      ->capture_default_str()
+      ->check([](const std::string& word) {
+        const double damping = io::to_real(word).value_or(-1);
+        return damping >= 0 && damping < 1 ? ""
+                                           : "'" + word + "' is not a number of at least 0 and less than 1";
+      });
+  auto* seeds = app.add_option("--seeds", command.seeds, "Jump only to these: ID[,ID...], or @FILE")
+                    ->type_name("IDS")
+                    ->allow_extra_args(false);
+  add_input(app, "--personalization", command.personalization,
+            "Jump by these weights: an id and a weight on each line")
+      ->excludes(seeds);
+  add_input(app, "--dangling", command.dangling,
+            "The same for vertices with no edge out; as for jumps unless given");
+  add_iteration_options(app, command);
+  app.callback([&] {
+    std::vector<std::string> inputs{command.graph.file, command.personalization, command.dangling};
+    add_id_files(command.seeds, inputs);
+    check_files(inputs, {command.output, ids_path(command.output), command.history});
+    run(command);
+  });
+}
+
 void add_spmv(CLI::App& parent, SpmvCommand& command) {
   CLI::App& app = *parent.add_subcommand("spmv", "Multiply a sparse matrix by a vector");
-  app.add_option("matrix", command.matrix,
-                 "Matrix Market, Harwell-Boeing or Rutherford-Boeing; - is standard input")
-      ->type_name("FILE")
-      ->required()
-      ->check(check_input);
-  app.add_option("--x", command.x, "The vector, as .npy, .mtx or text; all ones unless given")
-      ->type_name("FILE")
-      ->check(check_input);
+  add_matrix(app, command.matrix);
+  add_input(app, "--x", command.x, "The vector, as .npy, .mtx or text; all ones unless given");
   CLI::Option* transpose = app.add_flag("--transpose", command.transpose, "Multiply by the transpose");
   app.add_flag("--adjoint", command.adjoint, "Multiply by the conjugate transpose")->excludes(transpose);
   app.add_option("--products", command.products, "Plan for this many products; many unless given")
@@ -237,6 +304,10 @@ int parse_and_run(int argc, char** argv) {
   });
   SpmvCommand spmv;
   add_spmv(app, spmv);
+  SolveCommand solve;
+  add_solve(app, solve);
+  PageRankCommand pagerank;
+  add_pagerank(app, pagerank);
   BfsCommand bfs;
   add_bfs(app, bfs);
   ApspCommand apsp;

@@ -3,12 +3,14 @@
 
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "io/graph.hpp"
 #include "warpfit/bfs.hpp"
 #include "warpfit/device.hpp"
+#include "warpfit/iterate.hpp"
 
 namespace warpfit::cli {
 
@@ -62,6 +64,32 @@ struct SpmvCommand : CommonOptions {
 };
 
 void run(const SpmvCommand& command);
+
+struct IterationOptions : CommonOptions {
+  std::optional<double> tolerance;
+  std::optional<std::int64_t> most_iterations;
+  std::string history;  ///< A file, or empty for none.
+};
+
+struct SolveCommand : IterationOptions {
+  std::string matrix;
+  std::string b;      ///< Empty for all ones.
+  std::string guess;  ///< Empty for zeros.
+  bool jacobi = false;
+};
+
+void run(const SolveCommand& command);
+
+struct PageRankCommand : IterationOptions {
+  GraphInput graph;
+  bool unweighted = false;
+  double damping = PageRankRun().damping;
+  std::vector<std::string> seeds;  ///< As a search's sources.
+  std::string personalization;     ///< A file, or empty for none.
+  std::string dangling;
+};
+
+void run(const PageRankCommand& command);
 
 struct ChainCommand : CommonOptions {
   std::vector<std::string> input;  ///< The dimensions, or the name of a file.

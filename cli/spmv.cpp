@@ -10,6 +10,7 @@
 
 #include "core/host_memory.hpp"
 #include "files.hpp"
+#include "matrix_input.hpp"
 #include "options.hpp"
 #include "output.hpp"
 #include "summary.hpp"
@@ -32,54 +33,11 @@ void transpose(io::Matrix& matrix, bool conjugate) {
   for (std::size_t k = 0; k < matrix.entries(); ++k) matrix.values.parts[2 * k + 1] *= -1;
 }
 
-/// Refuses values of which `dtype` would lose more than precision.
-void require_fit(const io::Values& values, const std::string& path, const std::string& dtype) {
-  if (values.is_complex && dtype.starts_with('f')) {
-    throw InputError(fmt::format("{}: the values are complex, and {} is real; use --dtype c128 or c64",
-                                 input_name(path), dtype));
-  }
-  if (dtype != "f32" && dtype != "c64") return;
-  const auto overflow = std::ranges::find_if(
-      values.parts, [](double part) { return std::isfinite(part) && std::isinf(static_cast<float>(part)); });
-  if (overflow == values.parts.end()) return;
-  throw InputError(fmt::format("{}: the value {} overflows {}; leave out --dtype for double precision",
-                               input_name(path), *overflow, dtype));
-}
-
 Inputs read_inputs(const SpmvCommand& command, Summary& summary) {
-  const ReadClock clock;
-  Inputs inputs{load_matrix(command.matrix)};
-  io::Matrix& matrix = inputs.matrix;
-  summary.add_input("matrix", command.matrix, matrix.format,
-                    fmt::format("{} x {}, {} entries", matrix.rows, matrix.columns, matrix.entries()),
-                    {{"rows", matrix.rows}, {"columns", matrix.columns}, {"entries", matrix.entries()}},
-                    clock);
-  require_fit(matrix.values, command.matrix, command.dtype);
-  if (command.transpose || command.adjoint) transpose(matrix, command.adjoint);
-
-  if (command.x.empty()) {
-    summary.add("x", "all ones", nullptr);
-  } else {
-    const io::Vector& x = inputs.x.emplace(load_vector(command.x, matrix.columns));
-    require_fit(x.values, command.x, command.dtype);
-    summary.add("x", fmt::format("{} ({})", input_name(command.x), x.format),
-                {{"file", command.x}, {"format", x.format}});
-  }
+  Inputs inputs{read_matrix_input(command.matrix, command.dtype, summary)};
+  if (command.transpose || command.adjoint) transpose(inputs.matrix, command.adjoint);
+  inputs.x = read_vector_input("x", command.x, inputs.matrix.columns, command.dtype, summary);
   return inputs;
-}
-
-template <class T>
-io::Storage<T> make_x(const Inputs& inputs) {
-  io::Storage<T> x(inputs.matrix.columns, T{1});
-  if (!inputs.x) return x;
-  const io::Values& values = inputs.x->values;
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    x[i] = values.parts[i * values.parts_each()];
-    if constexpr (!std::is_arithmetic_v<T>) {
-      if (values.is_complex) x[i].imag(values.parts[2 * i + 1]);
-    }
-  }
-  return x;
 }
 
 /// The time of one product, with both vectors in the memory that the plan runs in.
@@ -124,7 +82,7 @@ void multiply(const SpmvCommand& command, const Inputs& inputs, const std::strin
       {.backend = command.backend, .products = command.products, .candidate = command.candidate});
   const double planning_us = stopwatch.lap_us();
 
-  const io::Storage<T> x = make_x<T>(inputs);
+  const io::Storage<T> x = values_or_ones<T>(inputs.x, matrix.columns);
   io::Storage<T> y(matrix.rows);
   plan.multiply(x, y);
 

@@ -32,8 +32,21 @@ struct ConvergenceError : Error {
   Convergence convergence;
 };
 
+/// With no tolerance given, a method aims at one, and settles for the other where rounding allows no better.
+struct Tolerances {
+  double aim;
+  double enough;
+};
+
+template <class T>
+inline constexpr Tolerances cg_tolerances = sizeof(T) == 4 ? Tolerances{1e-5, 1e-3} : Tolerances{1e-8, 1e-5};
+
+template <class T>
+inline constexpr Tolerances pagerank_tolerances =
+    sizeof(T) == 4 ? Tolerances{1e-6, 1e-4} : Tolerances{1e-12, 1e-10};
+
 struct Stopping {
-  std::optional<double> tolerance = {};  ///< For the residual. Each method has a default for each type.
+  std::optional<double> tolerance = {};  ///< For the residual.
   std::optional<std::int64_t> most_iterations = {};
 
   /// Called now and then. An exception from it ends the run.

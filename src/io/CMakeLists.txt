@@ -27,6 +27,7 @@ target_sources(
           vector.cpp
           vector_text.cpp
           vertex_ids.cpp
+          vertex_weights.cpp
           write_graph.cpp
           write_paths.cpp
           write_vector.cpp)

@@ -77,6 +77,12 @@ std::optional<std::uint32_t> VertexIds::find(std::string_view id) const {
   return std::cmp_less(place, count_) && number(place) == *wanted ? std::optional(place) : std::nullopt;
 }
 
+std::uint32_t require_vertex(std::string_view cell, const VertexIds& ids) {
+  const auto vertex = find_cell(cell, ids);
+  if (!vertex) fail_unknown(cell, ids);
+  return *vertex;
+}
+
 std::vector<std::uint32_t> find_vertices(std::string_view list, const VertexIds& ids) {
   if (const auto whole = ids.find(list)) return {*whole};
   // A name may hold blanks and semicolons, so only numbers are split by them.
@@ -86,10 +92,7 @@ std::vector<std::uint32_t> find_vertices(std::string_view list, const VertexIds&
   if (!split_row(list, separator, cells)) fail(list, "a quote is not closed in ", quote(list));
   std::vector<std::uint32_t> vertices;
   for (const std::string_view cell : cells) {
-    if (cell.empty()) continue;
-    const auto vertex = find_cell(cell, ids);
-    if (!vertex) fail_unknown(cell, ids);
-    vertices.push_back(*vertex);
+    if (!cell.empty()) vertices.push_back(require_vertex(cell, ids));
   }
   return vertices;
 }

@@ -46,6 +46,9 @@ class VertexIds {
   std::vector<std::string> names_;
 };
 
+/// Fails at the cell if it is no id.
+std::uint32_t require_vertex(std::string_view cell, const VertexIds& ids);
+
 /// The vertices of a list such as `7,900` or `Oslo,"Washington, DC"`. Its errors name no file.
 std::vector<std::uint32_t> find_vertices(std::string_view list, const VertexIds& ids);
 

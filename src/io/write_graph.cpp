@@ -1,5 +1,7 @@
 #include "io/write_graph.hpp"
 
+#include <format>
+
 #include "io/chunks.hpp"
 #include "warpfit/bfs.hpp"
 
@@ -42,5 +44,19 @@ void write_search(const VertexIds& ids, std::span<const std::uint32_t> levels,
     }
   });
 }
+
+template <class T>
+void write_ranks(const VertexIds& ids, std::span<const T> ranks, const Sink& sink) {
+  sink("vertex,rank\n");
+  print_blocks(ids.size(), sink, [&](std::size_t first, std::size_t last, std::string& text) {
+    for (std::size_t vertex = first; vertex < last; ++vertex) {
+      ids.append(text, vertex);
+      std::format_to(std::back_inserter(text), ",{}\n", ranks[vertex]);
+    }
+  });
+}
+
+template void write_ranks(const VertexIds&, std::span<const float>, const Sink&);
+template void write_ranks(const VertexIds&, std::span<const double>, const Sink&);
 
 }  // namespace warpfit::io

@@ -17,4 +17,8 @@ void write_ids(const VertexIds& ids, std::span<const std::uint32_t> vertices, co
 void write_search(const VertexIds& ids, std::span<const std::uint32_t> levels,
                   std::span<const std::uint32_t> parents, const Sink& sink);
 
+/// The columns `vertex,rank`. T is float or double.
+template <class T>
+void write_ranks(const VertexIds& ids, std::span<const T> ranks, const Sink& sink);
+
 }  // namespace warpfit::io

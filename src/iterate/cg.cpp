@@ -45,6 +45,11 @@ template <class T>
 struct NewDirection : Arrays<T> {
   static constexpr int sums = 1;
 
+  template <class Touch>
+  WARPFIT_KERNEL void reads(Touch touch) const {
+    for (const T* vector : {this->p, this->x, this->z, this->q}) touch(vector);
+  }
+
   WARPFIT_KERNEL void row(const State& state, std::uint32_t i, T product, double* sum) const {
     const Arrays<T>& v = *this;
     if (state.stage == Stage::check) {
@@ -77,6 +82,13 @@ struct NewDirection : Arrays<T> {
 template <class T>
 struct NewResidual : Arrays<T> {
   static constexpr int sums = 2;
+
+  template <class Touch>
+  WARPFIT_KERNEL void reads(Touch touch) const {
+    touch(this->r);
+    touch(this->q);
+    touch(this->inverse);
+  }
 
   WARPFIT_KERNEL void row(const State& state, std::uint32_t i, T, double* sum) const {
     const Arrays<T>& v = *this;
@@ -197,7 +209,7 @@ class Cg final : public Method<T, CgRequest<T>> {
   [[nodiscard]] const Explanation& explain() const override { return loop_.explain(); }
 
  private:
-  static constexpr Tolerances defaults = sizeof(T) == 4 ? Tolerances{1e-5, 1e-3} : Tolerances{1e-8, 1e-5};
+  static constexpr Tolerances defaults = cg_tolerances<T>;
 
   [[nodiscard]] std::size_t bytes() const { return rows_ * sizeof(T); }
 

@@ -16,12 +16,6 @@ namespace warpfit {
 
 enum class Ending : std::uint8_t { none, converged, limit, stalled, breakdown, not_finite };
 
-/// With no tolerance given, a method aims at one, and settles for the other where rounding allows no better.
-struct Tolerances {
-  double aim;
-  double enough;
-};
-
 /// Throws unless the residual is good enough.
 Convergence judged(Convergence convergence, Ending ending, const Stopping& stopping, Tolerances defaults);
 

@@ -28,6 +28,12 @@ template <class T>
 struct Surf {
   static constexpr int sums = 2;
 
+  template <class Touch>
+  WARPFIT_KERNEL void reads(Touch touch) const {
+    touch(old_ranks);
+    touch(per_weight);
+  }
+
   WARPFIT_KERNEL void row(const State<T>& state, std::uint32_t i, T product, double* sum) const {
     const T old = state.started ? old_ranks[i] : 0;
     const T inverse = per_weight[i];
@@ -180,7 +186,7 @@ class PageRank final : public Method<T, PageRankRun> {
   [[nodiscard]] const Explanation& explain() const override { return loop_.explain(); }
 
  private:
-  static constexpr Tolerances defaults = sizeof(T) == 4 ? Tolerances{1e-6, 1e-4} : Tolerances{1e-12, 1e-10};
+  static constexpr Tolerances defaults = pagerank_tolerances<T>;
 
   [[nodiscard]] T* ranks(int turn) const { return v_[turn]; }
   [[nodiscard]] T* shares(int turn) const { return v_[2 + turn]; }

@@ -3,6 +3,8 @@
 //   static constexpr int sums;   at least 1
 //   void row(const State&, std::uint32_t row, T product, double* sums) const;
 //   bool finish(State&, const double* totals) const;
+//   void reads(auto touch) const;   optional, for speed: calls `touch` on each vector whose element `row`
+//   reads
 //
 // `row` runs once for each row, in any order. It must not write the pass's x, nor anything that another row
 // reads. What it adds to `sums` reaches `finish`, in a fixed order. That returns false to end the loop.

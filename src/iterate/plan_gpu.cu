@@ -144,9 +144,11 @@ class Planner {
     Work work = vector_work(static_cast<double>(passes_.size() + products));
     work.blocks = profile_.multiprocessors;
     work.warps_per_block = 32;
-    work.chain = 14;  // Mostly the last block's wait for the others' sums.
+    work.chain = 12;  // Mostly the last block's wait for the others' sums.
     for (const Operand* operand : of_pass_) {
       if (operand == nullptr) continue;
+      work.instructions +=
+          (25 * operand->problem.entries() + 200 * operand->problem.rows()) / warp_size / work.rounds;
       work.bytes += (operand->problem.entries() * (index_bytes + operand->stored_bytes) +
                      operand->problem.vector_work().bytes) /
                     work.rounds;

@@ -48,22 +48,34 @@ class HeldRows {
     }
   }
 
-  /// This thread's part of its row.
-  [[nodiscard]] __device__ Bundle<T, 1> multiply(std::uint32_t turn, const T* x) const {
-    Bundle<T, 1> gathered[held_depth];
+  /// Only starts the loads.
+  [[nodiscard]] __device__ Bundle<T, held_depth> gather(std::uint32_t turn, const T* x) const {
+    Bundle<T, held_depth> gathered;
 #pragma unroll
     for (int slot = 0; slot < held_depth; ++slot) {
       const std::uint32_t column = columns_[place(turn, slot)];
-      gathered[slot] = {column != UINT32_MAX ? x[column] : T{}};
+      gathered.of[slot] = column != UINT32_MAX ? x[column] : T{};
     }
     keep_loads_together();
+    return gathered;
+  }
+
+  /// This thread's part of its row.
+  [[nodiscard]] __device__ Bundle<T, 1> multiply(std::uint32_t turn,
+                                                 const Bundle<T, held_depth>& gathered) const {
     Bundle<T, 1> sum{};
 #pragma unroll
     for (int slot = 0; slot < held_depth; ++slot) {
       sum.add_product(matrix_.has_values ? values_[place(turn, slot)] : static_cast<T>(matrix_.constant),
-                      gathered[slot]);
+                      {gathered.of[slot]});
     }
     return sum;
+  }
+
+  /// The row whose product this thread will have, or `no_row`.
+  [[nodiscard]] __device__ std::uint32_t own_row(std::uint32_t turn) const {
+    const std::uint32_t tag = tags_[turn * blockDim.x + threadIdx.x];
+    return threadIdx.x % (1U << spread_in(tag)) == 0 ? tag >> spread_bits : no_row;
   }
 
   /// The whole block adds up the parts. Returns the row whose product this thread then has, or `no_row`.
@@ -89,6 +101,17 @@ class HeldRows {
   std::uint32_t* columns_;
   std::uint32_t* tags_;
 };
+
+/// A barrier empties the multiprocessor's cache, so a step's loads would each wait for the L2 cache after the
+/// product.
+template <class Step>
+__device__ void prefetch(const Step& step, std::uint32_t row) {
+  const auto touch = [&](const auto* vector) {
+    if (vector != nullptr)
+      asm volatile("prefetch.global.L1 [%0];" ::"l"(__cvta_generic_to_global(vector + row)));
+  };
+  if constexpr (requires { step.reads(touch); }) step.reads(touch);
+}
 
 template <class State, class T, class... Steps>
 struct Resident {
@@ -155,9 +178,16 @@ struct Resident {
     }
     const auto& step = cuda::std::get<pass>(steps);
     const HeldRows<T> held(matrices[pass]);
+    const bool multiplies = matrices[pass].groups > 0;
+    const auto start = [&](std::uint32_t turn) {
+      if (const std::uint32_t row = held.own_row(turn); row != no_row) prefetch(step, row);
+      return held.gather(turn, x[pass]);
+    };
+    const auto gathered = held.has(0) ? start(0) : Bundle<T, held_depth>{};
+    if (!multiplies && this_thread() < rows[pass]) prefetch(step, this_thread());
     if (round > 0 && threadIdx.x < warp_size)
       finish(cuda::std::get<(pass + count - 1) % count>(steps), round - 1);
-    Bundle<T, 1> product = held.has(0) ? held.multiply(0, x[pass]) : Bundle<T, 1>{};
+    Bundle<T, 1> product = held.has(0) ? held.multiply(0, gathered) : Bundle<T, 1>{};
     __syncthreads();
     if (own().ended || own().passes_left == 0) {
       if (this_thread() == 0) *control = own();
@@ -165,12 +195,11 @@ struct Resident {
     }
     Sums<std::remove_cvref_t<decltype(step)>> sums{};
     for (std::uint32_t turn = 0; held.has(turn); ++turn) {
-      if (turn > 0) product = held.multiply(turn, x[pass]);
+      if (turn > 0) product = held.multiply(turn, start(turn));
       if (const std::uint32_t row = held.join(turn, product); row != no_row)
         step.row(own().state, row, product.of[0], sums.of);
     }
-    for (std::int64_t row = this_thread(); matrices[pass].groups == 0 && row < rows[pass];
-         row += gridDim.x * blockDim.x) {
+    for (std::int64_t row = this_thread(); !multiplies && row < rows[pass]; row += gridDim.x * blockDim.x) {
       step.row(own().state, static_cast<std::uint32_t>(row), T{}, sums.of);
     }
     __syncwarp();

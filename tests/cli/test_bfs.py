@@ -127,7 +127,7 @@ def test_the_summary_tells_what_was_read_and_reached(warpfit):
         ([], 2, "--source"),
         (["--source=7", "--limit=-1"], 2, "--limit"),
         (["--source=7", "--zero=maybe"], 2, "--zero"),
-        (["--source=7", "-o", "g.csv"], 2, "would replace the graph"),
+        (["--source=7", "-o", "g.csv"], 2, "would replace the input g.csv"),
     ],
 )
 def test_a_mistake_is_named(warpfit, flags, status, message):

@@ -1,0 +1,20 @@
+// What solve and pagerank share: watching an iteration, and reporting how it went.
+#pragma once
+
+#include <functional>
+
+#include "options.hpp"
+#include "summary.hpp"
+#include "warpfit/iterate.hpp"
+
+namespace warpfit::cli {
+
+void require_writable_outputs(const IterationOptions& options);
+
+/// Runs the iteration under a progress bar, and adds the plan and the convergence to the summary. The history
+/// is written even if it fails. `usual_tolerance` is only for the bar.
+void iterate(const IterationOptions& options, const Explanation& explanation, Backend backend,
+             double planning_us, double usual_tolerance,
+             const std::function<Convergence(const Stopping&)>& run, Summary& summary);
+
+}  // namespace warpfit::cli

@@ -4,10 +4,10 @@
 
 #include <cstddef>
 #include <span>
-#include <sstream>
 #include <string>
 #include <string_view>
 
+#include "core/words.hpp"
 #include "warpfit/error.hpp"
 
 namespace warpfit::io {
@@ -18,12 +18,7 @@ struct ParseError : InputError {
   std::string_view where;
 };
 
-template <class... Parts>
-std::string join(const Parts&... parts) {
-  std::ostringstream text;
-  (text << ... << parts);
-  return text.str();
-}
+using warpfit::join;
 
 /// `where` is a view into the text.
 template <class... Parts>

@@ -1,7 +1,6 @@
 #include "io/write_graph.hpp"
 
-#include <format>
-
+#include "core/words.hpp"
 #include "io/chunks.hpp"
 #include "warpfit/bfs.hpp"
 
@@ -51,7 +50,7 @@ void write_ranks(const VertexIds& ids, std::span<const T> ranks, const Sink& sin
   print_blocks(ids.size(), sink, [&](std::size_t first, std::size_t last, std::string& text) {
     for (std::size_t vertex = first; vertex < last; ++vertex) {
       ids.append(text, vertex);
-      std::format_to(std::back_inserter(text), ",{}\n", ranks[vertex]);
+      text += ',' + shortest(ranks[vertex]) + '\n';
     }
   });
 }

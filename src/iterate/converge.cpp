@@ -1,10 +1,10 @@
 #include "iterate/converge.hpp"
 
 #include <cmath>
-#include <format>
 #include <numeric>
 
 #include "core/convert.hpp"
+#include "core/words.hpp"
 
 namespace warpfit {
 
@@ -13,9 +13,9 @@ Convergence judged(Convergence convergence, Ending ending, const Stopping& stopp
       ending == Ending::stalled && !stopping.tolerance && convergence.residual <= defaults.enough;
   if (ending == Ending::converged || settles) return convergence;
   const std::string after =
-      std::format("after {} iteration{}", convergence.iterations, convergence.iterations == 1 ? "" : "s");
-  const std::string gap = std::format("the residual is {:.3g}, and the tolerance {:.3g}",
-                                      convergence.residual, stopping.tolerance.value_or(defaults.aim));
+      join("after ", convergence.iterations, convergence.iterations == 1 ? " iteration" : " iterations");
+  const std::string gap = join("the residual is ", convergence.residual, ", and the tolerance ",
+                               stopping.tolerance.value_or(defaults.aim));
   std::string message = "no convergence " + after + ", which is the limit: " + gap;
   if (ending == Ending::not_finite) message = "a NaN or an infinity arose " + after;
   if (ending == Ending::breakdown)
@@ -33,9 +33,8 @@ std::vector<double> normalized(Array given, const std::string& name, Stream stre
   const auto wrong =
       std::ranges::find_if(chances, [](double each) { return !std::isfinite(each) || each < 0; });
   if (wrong != chances.end()) {
-    throw InputError(
-        std::format("the {} must be finite and at least 0, but that of vertex {}, counted from 0, is {}",
-                    name, wrong - chances.begin(), *wrong));
+    throw InputError(join("the ", name, " must be finite and at least 0, but that of vertex ",
+                          wrong - chances.begin(), ", counted from 0, is ", *wrong));
   }
   const long double total = std::accumulate(chances.begin(), chances.end(), 0.0L);
   if (total == 0) throw InputError("the " + name + " must not be all zero");

@@ -1,10 +1,10 @@
 #include "iterate/symmetry.hpp"
 
 #include <cmath>
-#include <format>
 
 #include "core/element.hpp"
 #include "core/indices.hpp"
+#include "core/words.hpp"
 #include "warpfit/error.hpp"
 
 namespace warpfit::WARPFIT_SIDE {
@@ -33,8 +33,8 @@ WARPFIT_KERNEL bool is_mirrored(const CsrView& csr, std::uint32_t row, std::uint
 template <class T>
 void require_symmetric(Stream stream, const CsrView csr, const std::uint32_t* rows) {
   const auto shown = [&](std::uint32_t row, std::uint32_t column) {
-    return std::format("A({}, {}) is {}", row, column,
-                       static_cast<T>(read_element<T>(stream, csr, row, column)));
+    return join("A(", row, ", ", column, ") is ",
+                shortest(static_cast<T>(read_element<T>(stream, csr, row, column))));
   };
   const std::string counted = ", with rows and columns counted from 0";
   const auto* values = static_cast<const T*>(csr.values);
@@ -63,9 +63,8 @@ void require_symmetric(Stream stream, const CsrView csr, const std::uint32_t* ro
 
 Csr validated_symmetric(Stream stream, const MatrixView& matrix, ElementType type) {
   if (matrix.rows != matrix.columns) {
-    throw InputError(
-        std::format("the matrix is {} x {}, and conjugate gradients need a square, symmetric one",
-                    matrix.rows, matrix.columns));
+    throw InputError(join("the matrix is ", matrix.rows, " x ", matrix.columns,
+                          ", and conjugate gradients need a square, symmetric one"));
   }
   Csr csr = validated_csr(stream, matrix, type, false);
   Converter converter{stream, {}};

@@ -104,13 +104,20 @@ def test_pagerank_agrees_with_networkx(warpfit, weighted, directed):
     Path("p.csv").write_text("vertex,weight\n7,1\n9,2.5\n")
     Path("d.txt").write_text("3 1\n")
     expected = nx.pagerank(graph, 0.6, personalization={7: 1, 9: 2.5}, dangling={3: 1}, **common)
-    assert_same_ranks(ranks(warpfit, *flags, "--damping=0.6", "--personalization=p.csv", "--dangling=d.txt"), expected)
-    assert_same_ranks(ranks(warpfit, *flags, "--seeds=7,9"), nx.pagerank(graph, personalization={7: 1, 9: 1}, **common))
+    assert_same_ranks(
+        ranks(warpfit, *flags, "--damping=0.6", "--personalization=p.csv", "--dangling=d.txt"), expected
+    )
+    assert_same_ranks(
+        ranks(warpfit, *flags, "--seeds=7,9"), nx.pagerank(graph, personalization={7: 1, 9: 1}, **common)
+    )
 
 
 @pytest.mark.parametrize(
     "text",
-    ["\ufeffSeeds of the study\r\nName;Weight\r\n\r\nOslo;0,5\r\n;\r\nNew York;1,5\r\n", '"New York"\t3\nOslo\t1\n'],
+    [
+        "\ufeffSeeds of the study\r\nName;Weight\r\n\r\nOslo;0,5\r\n;\r\nNew York;1,5\r\n",
+        '"New York"\t3\nOslo\t1\n',
+    ],
 )
 def test_a_personalization_may_be_saved_by_a_spreadsheet(warpfit, text):
     Path("g.csv").write_text("from,to\nOslo,New York\n=A1,Oslo\n")

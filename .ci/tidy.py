@@ -44,7 +44,8 @@ def read_units(build: Path) -> Iterator[Unit]:
         flags += [option + folder for option, folder in pairwise(words) if option == "-isystem"]
         is_cuda = source.suffix == ".cu"
         if is_cuda:
-            flags += [*CUDA_FLAGS, f"--cuda-path={Path(words[0]).resolve().parents[1]}"]
+            toolkit = Path(words[0]).resolve().parents[1]
+            flags += [*CUDA_FLAGS, f"--cuda-path={toolkit}", f"-isystem{toolkit}/include/cccl"]
         if source.name.endswith(".cpp.cu"):  # One line that includes the real source.
             source = Path(quoted_includes(source)[0]).resolve()
         yield Unit(source, tuple(flags), is_cuda)

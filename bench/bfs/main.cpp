@@ -2,10 +2,10 @@
 // first.
 #include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
 #include <filesystem>
 
 #include "bfs/graphs.hpp"
+#include "common/command.hpp"
 #include "common/timing.hpp"
 #include "inputs/random.hpp"
 #include "warpfit/bfs.hpp"
@@ -95,9 +95,9 @@ void measure(const std::string& name, const Options& options) {
   const GraphView view =
       edge_list(graph.vertices, from.as<std::uint32_t>(), to.as<std::uint32_t>(), Direction::undirected);
   for (const std::string& candidate : options.candidates) {
-    std::optional<BfsPlan> plan;
+    std::unique_ptr<BfsPlan> plan;
     const double planning_us = elapsed_us([&] {
-      plan.emplace(
+      plan = std::make_unique<BfsPlan>(
           view, BfsOptions{.backend = options.on_cpu ? Backend::cpu : Backend::cuda, .candidate = candidate});
     });
     const Trial trial(graph, *plan, memory);
@@ -118,36 +118,37 @@ void measure(const std::string& name, const Options& options) {
   }
 }
 
-int run(int argc, char** argv) {
-  CLI::App app("Times breadth-first search on undirected graphs, in milliseconds.");
-  Options options;
+void add_options(CLI::App& app, Options& options) {
   app.add_option("graphs", options.graphs,
                  "Files, or kronecker:SCALE, uniform:SCALE, grid:SCALE, path:SCALE, star:SCALE")
       ->required();
-  app.add_option("--candidates", options.candidates,
-                 "The first words of each candidate to time, with commas between them")
-      ->delimiter(',')
+  add_list(app, "--candidates", options.candidates,
+           "The first words of each candidate to time, with commas between them")
       ->allow_extra_args(false);
   app.add_option("--sources", options.sources, "How many random sources to try")->capture_default_str();
   app.add_flag("--cpu", options.on_cpu, "Search on the CPU");
-  CLI11_PARSE(app, argc, argv);
+}
+
+bool measure_all(const Options& options) {
   // The first plan of a process also loads its kernels.
   const BfsPlan first(edge_list(3, std::array{1U, 0U}, std::array{2U, 1U}),
                       {.backend = options.on_cpu ? Backend::cpu : Backend::cuda});
+  fmt::print("{}\n\n", first.explain().device);
   fmt::print(
-      "{}\n\n| Graph | Levels | Search | With a wait | With parents | Random sources: median, worst | "
-      "Planning | Plan |\n|---|---|---|---|---|---|---|---|\n",
-      first.explain().device);
+      "| Graph | Levels | Search | With a wait | With parents | Random sources: median, worst | Planning | "
+      "Plan |\n"
+      "|---|---|---|---|---|---|---|---|\n");
   for (const std::string& name : options.graphs) measure(name, options);
-  return 0;
+  return true;
 }
 
 }  // namespace
 }  // namespace warpfit::bench
 
-int main(int argc, char** argv) try {
-  return warpfit::bench::run(argc, argv);
-} catch (const std::exception& failure) {
-  std::cerr << "bench_bfs: " << failure.what() << '\n';
-  return 1;
+int main(int argc, char** argv) {
+  using namespace warpfit::bench;
+  Options options;
+  return run_command(
+      argc, argv, "Times breadth-first search on undirected graphs, in milliseconds.",
+      [&](CLI::App& app) { add_options(app, options); }, [&] { return measure_all(options); });
 }

@@ -16,7 +16,7 @@
 
 namespace warpfit::on_gpu::bfs {
 
-enum class Kept : uint32_t { in_queue, in_levels, in_sources };
+enum class Kept : std::uint8_t { in_queue, in_levels, in_sources };
 
 /// What one step leaves for the next.
 struct alignas(32) Progress {

@@ -37,16 +37,18 @@ void check_shape(const Axis& axis, std::int64_t entries) {
 
 void take(Converter& converter, Axis& axis, std::int64_t entries) {
   if (axis.grouped) {
-    axis.offsets = validated_offsets(converter, axis.array, entries, [&](auto place, auto value) {
-      return axis.name + " offset " + place + " is " + value +
-             ", but offsets must start at 0, never fall, and end at the number of values, " +
-             to_string(entries);
-    });
+    axis.offsets =
+        validated_offsets(converter, axis.array, entries, [&](const auto& place, const auto& value) {
+          return axis.name + " offset " + place + " is " + value +
+                 ", but offsets must start at 0, never fall, and end at the number of values, " +
+                 to_string(entries);
+        });
   } else {
-    axis.indices = validated_indices(converter, axis.array, axis.size, [&](auto place, auto value) {
-      return "entry " + place + " is in " + axis.name + " " + value + ", but the matrix has " +
-             to_string(axis.size) + " " + axis.name + "s, counted from 0";
-    });
+    axis.indices =
+        validated_indices(converter, axis.array, axis.size, [&](const auto& place, const auto& value) {
+          return "entry " + place + " is in " + axis.name + " " + value + ", but the matrix has " +
+                 to_string(axis.size) + " " + axis.name + "s, counted from 0";
+        });
   }
 }
 

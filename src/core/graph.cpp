@@ -21,11 +21,12 @@ const std::uint32_t* vertices_from_offsets(Converter& converter, Array array, st
                      to_string(vertices + 1) + " offsets, but has " + to_string(array.size));
   }
   if (!is_integer(array.type)) throw InputError("the offsets are not integers");
-  const std::int64_t* offsets = validated_offsets(converter, array, edges, [&](auto place, auto value) {
-    return "the offset of vertex " + place + " is " + value +
-           ", but offsets must start at 0, never fall, and end at the number of neighbours, " +
-           to_string(edges);
-  });
+  const std::int64_t* offsets =
+      validated_offsets(converter, array, edges, [&](const auto& place, const auto& value) {
+        return "the offset of vertex " + place + " is " + value +
+               ", but offsets must start at 0, never fall, and end at the number of neighbours, " +
+               to_string(edges);
+      });
   return indices_from_offsets(converter, offsets, vertices, edges);
 }
 
@@ -111,7 +112,7 @@ WARPFIT_KERNEL void lower(double* address, double value) {
 const std::uint32_t* validated_vertices(Converter& converter, Array array, std::int64_t vertices,
                                         const std::string& what) {
   if (!is_integer(array.type)) throw InputError("the " + what + "s are not integers");
-  return validated_indices(converter, array, vertices, [&](auto place, auto value) {
+  return validated_indices(converter, array, vertices, [&](const auto& place, const auto& value) {
     return "the " + what + " " + value + ", at place " + place + ", is not a vertex: the graph has " +
            to_string(vertices) + ", counted from 0";
   });

@@ -20,41 +20,71 @@ Row pair_in(std::string_view line) {
   return {};
 }
 
-/// NaN if it is no number. A comma that is left within a cell is a decimal mark.
-double weight_in(std::string_view cell) {
-  if (cell.find(',') != cell.npos && might_group_thousands(cell)) fail_ambiguous_comma(cell, cell, false);
-  std::string number(cell);
-  std::ranges::replace(number, ',', '.');
-  return to_real(number).value_or(NAN);
-}
+class WeightLines {
+ public:
+  explicit WeightLines(const VertexIds& ids) : ids_(ids), weights_(ids.size(), unlisted) {}
+
+  void take(std::string_view line) {
+    if (line.find_first_not_of(separators) == line.npos) return;
+    Row row = pair_in(line);
+    if (!started_ && !row.empty() && lower_case(row[0]) == "weight" && !ids_.find(row[0]))
+      weight_first_ = true;
+    if (weight_first_ && !row.empty()) std::swap(row[0], row[1]);
+    const double weight = row.empty() ? NAN : weight_in(row[1]);
+    if (std::isnan(weight)) {
+      if (!started_ && !has_id(line, row)) return;  // A title or a header.
+      fail(line, "expected an id and a weight, but found ", quote(line));
+    }
+    if (std::isinf(weight) || weight < 0)
+      fail(line, "a weight must be finite and at least 0, not ", quote(row[1]));
+    double& own = weights_[require_vertex(row[0], ids_)];
+    if (own != unlisted) fail(line, "the vertex ", quote(row[0]), " is listed twice");
+    own = weight;
+    started_ = true;
+  }
+
+  std::vector<double> finish(std::string_view text) && {
+    if (!started_) fail(text, "the file has no line with an id and a weight");
+    if (has_points_ && !with_comma_.empty()) fail_ambiguous_comma(with_comma_, with_comma_, true);
+    std::ranges::replace(weights_, unlisted, 0);
+    return std::move(weights_);
+  }
+
+ private:
+  static constexpr double unlisted = -1;
+  static constexpr const char* separators = ",; \t\r";
+
+  [[nodiscard]] bool has_id(std::string_view line, const Row& row) const {
+    return ids_.find(line.substr(0, line.find_first_of(separators))) || (!row.empty() && ids_.find(row[0]));
+  }
+
+  /// NaN if it is no number. A comma that is left within a cell is a decimal mark.
+  double weight_in(std::string_view cell) {
+    std::string number(cell);
+    std::ranges::replace(number, ',', '.');
+    const double weight = to_real(number).value_or(NAN);
+    if (std::isnan(weight)) return weight;
+    has_points_ |= cell.find('.') != cell.npos;
+    if (number != cell) with_comma_ = cell;
+    if (number != cell && might_group_thousands(cell)) fail_ambiguous_comma(cell, cell, false);
+    return weight;
+  }
+
+  const VertexIds& ids_;
+  std::vector<double> weights_;
+  bool started_ = false;
+  bool weight_first_ = false;
+  bool has_points_ = false;
+  std::string_view with_comma_;
+};
 
 }  // namespace
 
 std::vector<double> read_vertex_weights(std::string_view bytes, std::string_view name, const VertexIds& ids) {
   return read_text(bytes, name, [&](const Text& text) {
-    constexpr double unlisted = -1;
-    std::vector<double> weights(ids.size(), unlisted);
-    bool started = false;
-    for (Scanner scanner(text.view()); scanner.find_record();) {
-      const std::string_view line = scanner.line();
-      if (line.find_first_not_of(",; \t\r") == line.npos) continue;
-      const Row row = pair_in(line);
-      const double weight = row.empty() ? NAN : weight_in(row[1]);
-      // Above the first weight, only a line that starts with an id is no title or header.
-      const bool has_id =
-          ids.find(line.substr(0, line.find_first_of(",; \t\r"))) || (!row.empty() && ids.find(row[0]));
-      if (std::isnan(weight) && !started && !has_id) continue;
-      if (std::isnan(weight)) fail(line, "expected an id and a weight, but found ", quote(line));
-      if (std::isinf(weight) || weight < 0)
-        fail(line, "a weight must be finite and at least 0, not ", quote(row[1]));
-      double& own = weights[require_vertex(row[0], ids)];
-      if (own != unlisted) fail(line, "the vertex ", quote(row[0]), " is listed twice");
-      own = weight;
-      started = true;
-    }
-    if (!started) fail(text.view(), "the file has no line with an id and a weight");
-    std::ranges::replace(weights, unlisted, 0);
-    return weights;
+    WeightLines lines(ids);
+    for (Scanner scanner(text.view()); scanner.find_record();) lines.take(scanner.line());
+    return std::move(lines).finish(text.view());
   });
 }
 

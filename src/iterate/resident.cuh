@@ -104,13 +104,19 @@ class HeldRows {
 
 /// A barrier empties the multiprocessor's cache, so a step's loads would each wait for the L2 cache after the
 /// product.
-template <class Step>
-__device__ void prefetch(const Step& step, std::uint32_t row) {
-  const auto touch = [&](const auto* vector) {
+struct Prefetch {
+  template <class T>
+  __device__ void operator()(const T* vector) const {
     if (vector != nullptr)
       asm volatile("prefetch.global.L1 [%0];" ::"l"(__cvta_generic_to_global(vector + row)));
-  };
-  if constexpr (requires { step.reads(touch); }) step.reads(touch);
+  }
+
+  std::uint32_t row;
+};
+
+template <class Step>
+__device__ void prefetch(const Step& step, std::uint32_t row) {
+  if constexpr (requires { step.reads(Prefetch{}); }) step.reads(Prefetch{row});
 }
 
 template <class State, class T, class... Steps>

@@ -117,6 +117,7 @@ def test_pagerank_agrees_with_networkx(warpfit, weighted, directed):
     [
         "\ufeffSeeds of the study\r\nName;Weight\r\n\r\nOslo;0,5\r\n;\r\nNew York;1,5\r\n",
         '"New York"\t3\nOslo\t1\n',
+        "weight,id\n3,New York\n1,Oslo\n",
     ],
 )
 def test_a_personalization_may_be_saved_by_a_spreadsheet(warpfit, text):
@@ -124,6 +125,13 @@ def test_a_personalization_may_be_saved_by_a_spreadsheet(warpfit, text):
     Path("p.csv").write_text(text, newline="")
     found = ranks(warpfit, "g.csv", "--personalization=p.csv", "--damping=0")
     assert found == {"'=A1": 0, "New York": 0.75, "Oslo": 0.25}
+
+
+def test_points_among_decimal_commas_are_ambiguous(warpfit):
+    Path("p.csv").write_text("1;0,5\n2;1.200\n")
+    assert "p.csv:1: the comma in '0,5' is ambiguous" in refusal(
+        warpfit, "pagerank", "a.mtx", "--personalization=p.csv"
+    )
 
 
 def test_ranks_in_an_array_come_with_their_ids(warpfit):

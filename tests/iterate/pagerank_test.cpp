@@ -43,7 +43,7 @@ Reals serial_ranks(const Web& web, double damping) {
   const Reals jump = shares_of(web.jump.empty() ? Reals(web.vertices, 1) : web.jump);
   const Reals dangling = web.dangling.empty() ? jump : shares_of(web.dangling);
   Reals ranks = jump;
-  for (double error = 1; error > 1e-14; error *= damping) {
+  for (int step = 0; std::pow(damping, step) > 1e-14; ++step) {
     double lost = 0;
     for (int v = 0; v < web.vertices; ++v) lost += out[v] == 0 ? ranks[v] : 0;
     Reals next(web.vertices);

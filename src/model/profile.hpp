@@ -49,6 +49,9 @@ struct Profile {
 /// Of the calling thread's GPU.
 Profile gpu_profile();
 
+/// Of an H200 if the name says so, and otherwise of an H100. It needs no GPU.
+Profile known_gpu_profile(const std::string& name = {});
+
 /// Of the CPU, with the threads that OpenMP offers the caller.
 Profile cpu_profile();
 

@@ -2,10 +2,10 @@
 #include "model/profile.hpp"
 
 namespace warpfit {
+namespace {
 
 /// Measured on an H100 80GB HBM3, and scaled to the card by its clock, cache and memory bus.
-Profile gpu_profile() {
-  const gpu::Attributes& card = gpu::attributes();
+Profile profile_of(const gpu::Attributes& card) {
   const bool measured = card.name.find("H100 80GB HBM3") != std::string::npos;
   const double clock = card.clock_ghz / 1.98;
   const double bus = card.peak_bytes_per_us / 3.352e6;
@@ -32,6 +32,22 @@ Profile gpu_profile() {
       .block_barrier_us = 0.08 / clock,
       .cluster_blocks = card.major >= 9 ? 8 : 1,
       .doubt = measured ? 1.1 : 1.5};
+}
+
+}  // namespace
+
+Profile gpu_profile() { return profile_of(gpu::attributes()); }
+
+Profile known_gpu_profile(const std::string& name) {
+  const bool is_h200 = name.find("200") != std::string::npos;
+  return profile_of({.name = is_h200 ? "NVIDIA H200" : "NVIDIA H100 80GB HBM3",
+                     .major = 9,
+                     .multiprocessors = 132,
+                     .warps_per_multiprocessor = 64,
+                     .shared_bytes_per_block = 227 << 10,
+                     .clock_ghz = 1.98,
+                     .l2_bytes = is_h200 ? 60.0 * (1 << 20) : 50.0 * (1 << 20),
+                     .peak_bytes_per_us = is_h200 ? 4.814e6 : 3.352e6});
 }
 
 }  // namespace warpfit

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "io/numbers.hpp"
+#include "kernel_input.hpp"
 #include "options.hpp"
 #include "output.hpp"
 
@@ -292,6 +293,60 @@ void add_chain(CLI::App& parent, ChainCommand& command) {
   });
 }
 
+void add_kernel_options(CLI::App& app, KernelInput& input) {
+  KernelLaunch& launch = input.launch;
+  app.add_option("file", launch.file, "CUDA source, which may have host code, or PTX")
+      ->type_name("FILE")
+      ->required()
+      ->check(check_input);
+  const auto add_extents = [&](const std::string& name, Dim3& extents, const std::string& help) {
+    app.add_option(name, help)->type_name("X[,Y[,Z]]")->required()->check([&](const std::string& text) {
+      return read_extents(text, extents);
+    });
+  };
+  add_extents("--size", launch.size, "The problem's size, in threads");
+  add_extents("--block", launch.block, "The block in use today");
+  app.add_option("--kernel", launch.kernel, "Its name, with any template arguments")->type_name("NAME");
+  app.add_option("--grid", launch.grid,
+                 "Such as 'ceil(n / block.x), 4'; size / block, rounded up, unless given")
+      ->type_name("EXPR");
+  app.add_option("--shared", launch.shared, "Bytes of dynamic shared memory, such as '4 * threads'")
+      ->type_name("EXPR");
+  const auto add_list = [&](const std::string& name, auto& list, const std::string& form,
+                            const std::string& help) {
+    return app.add_option(name, list, help)->type_name(form)->allow_extra_args(false);
+  };
+  add_list("--arg", input.arguments, "NAME=VALUE", "n=4096, 'a=f32[n]' (random), 'k=i32[n]:0..9' or b=@b.npy")
+      ->check([](const std::string& text) { return text.find('=') + 1 > 1 ? "" : "write NAME=VALUE"; });
+  add_list("--macro", launch.macros, "NAME=EXPR", "A macro that follows the block, such as TILE=block.x");
+  add_list("-D,--define", launch.defines, "NAME[=VALUE]", "Define a macro");
+  add_list("-I,--include", launch.include_folders, "FOLDER", "Look for headers there");
+}
+
+void add_advise(CLI::App& parent, AdviseCommand& command) {
+  CLI::App& app = *parent.add_subcommand("advise", "Find the best block shape for a kernel, with no GPU");
+  add_kernel_options(app, command.kernel);
+  add_common_options(app, command, {});
+  for (const char* name : {"--plan", "--candidate", "--output"}) app.remove_option(app.get_option(name));
+  app.get_option("--device")
+      ->description("The card to advise for; cpu is an H100, and so is auto with no GPU");
+  add_choice(app, "--plan", command.measures, {{"estimate", false}, {"measure", true}},
+             "measure also times the best few on the GPU");
+  app.add_option("--trials", command.trials, "How many it times; 5 unless given")
+      ->check(CLI::Range(1, 1000).description(""));
+  app.add_option("--report", command.report, "Write a report with a heat map of the shapes")
+      ->type_name("FILE.html")
+      ->check(check_input);
+  app.add_option("-o,--output", command.output, "Write every shape's time in the T4 format; - prints it")
+      ->type_name("FILE.json")
+      ->check(check_input);
+  app.callback([&] {
+    for (const std::string& output : {command.output, command.report})
+      refuse_to_replace(command.kernel.launch.file, output, "kernel");
+    run(command);
+  });
+}
+
 int parse_and_run(int argc, char** argv) {
   CLI::App app("Sparse products, graph searches and matrix chains, planned by a model of the device.",
                "warpfit");
@@ -314,6 +369,8 @@ int parse_and_run(int argc, char** argv) {
   add_apsp(app, apsp);
   ChainCommand chain;
   add_chain(app, chain);
+  AdviseCommand advise;
+  add_advise(app, advise);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

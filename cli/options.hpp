@@ -11,6 +11,7 @@
 #include "warpfit/bfs.hpp"
 #include "warpfit/device.hpp"
 #include "warpfit/iterate.hpp"
+#include "warpfit/kernel.hpp"
 
 namespace warpfit::cli {
 
@@ -90,6 +91,20 @@ struct PageRankCommand : IterationOptions {
 };
 
 void run(const PageRankCommand& command);
+/// What advise and scalar are told of a kernel. `read_launch` turns it into a whole `KernelLaunch`.
+struct KernelInput {
+  KernelLaunch launch;                 ///< All but its arguments.
+  std::vector<std::string> arguments;  ///< Each is NAME=VALUE or NAME=@FILE.
+};
+
+struct AdviseCommand : CommonOptions {
+  KernelInput kernel;
+  bool measures = false;
+  int trials = 5;
+  std::string report;
+};
+
+void run(const AdviseCommand& command);
 
 struct ChainCommand : CommonOptions {
   std::vector<std::string> input;  ///< The dimensions, or the name of a file.

@@ -43,7 +43,7 @@ bool wants_summary(const CommonOptions& options) {
 }
 
 void Summary::add(const std::string& key, std::string_view text, Json json) {
-  text_ += fmt::format("{:8}{}\n", key, text);
+  if (!text.empty()) text_ += fmt::format("{:8}{}\n", key, text);
   json_[key] = std::move(json);
 }
 

@@ -26,6 +26,7 @@ class Summary {
  public:
   explicit Summary(const CommonOptions& options) : options_(options) {}
 
+  /// With no text, the fact is in the JSON alone.
   void add(const std::string& key, std::string_view text, Json json);
 
   /// Adds a file that has just been read. `size` and `facts` say what it holds.

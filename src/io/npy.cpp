@@ -146,6 +146,22 @@ Matrix read_npy_matrix(std::string_view bytes) {
   return matrix;
 }
 
+RawArray read_npy_raw(std::string_view bytes) {
+  if (!is_npy(bytes)) throw InputError("this is not a .npy file");
+  const std::string_view header = take_header(bytes);
+  const std::string_view descr = look_up(header, "descr");
+  const auto bytes_each = to_natural(descr.substr(std::min<std::size_t>(2, descr.size())));
+  if (!bytes_each || (descr[0] != native_order && descr[0] != '|')) {
+    throw InputError(join("dtype ", quote(descr), " is not a number in this machine's byte order"));
+  }
+  const std::string sizes = blank_punctuation(look_up(header, "shape"));
+  auto expected = static_cast<double>(*bytes_each);
+  for (const std::string_view word : Scanner(sizes).words()) expected *= to_real(word).value_or(-1);
+  if (expected != static_cast<double>(bytes.size()))
+    throw InputError("the data are not as long as the shape says");
+  return {descr.substr(1), bytes};
+}
+
 std::string npy_header(char kind, std::size_t bytes_each, std::size_t length,
                        std::optional<std::size_t> columns) {
   constexpr std::size_t total_bytes = 128;  // Holds any length, and keeps the data aligned to 64.

@@ -13,3 +13,5 @@ target_include_directories(warpfit_kernel PUBLIC $<BUILD_INTERFACE:${PROJECT_SOU
 cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH host_folder)
 set_property(SOURCE toolchain.cpp PROPERTY COMPILE_DEFINITIONS
                                            WARPFIT_TOOL_FOLDERS="${CUDAToolkit_BIN_DIR}:${host_folder}")
+
+add_subdirectory(advise)

@@ -181,6 +181,9 @@ Kernel Subject::compile(const Dim3& block) const {
   }
   const std::string mangled = choose_kernel(text, ptx_name);
   ptx::Program program = ptx::read_kernel(text, ptx_name, mangled);
+  // The compiler makes every path absolute.
+  const std::string here = std::filesystem::current_path() / "";
+  for (std::string& file : program.files) file.erase(0, file.starts_with(here) ? here.size() : 0);
   ptx::Flow flow(program);
   std::vector<Parameter> parameters = parameters_of(program, source_);
   const std::string name = launch_.kernel.find('<') == npos ? launch_name(mangled) : launch_.kernel;

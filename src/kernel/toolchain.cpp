@@ -172,11 +172,12 @@ Binary Toolchain::assemble(const std::string& ptx, const std::string& kernel) co
     const std::string own = ptx.substr(at + 8, ptx.find_first_not_of("sm_0123456789af", at + 8) - at - 8);
     if (std::pair(own.size(), own) > std::pair(target.size(), target)) target = own;
   }
-  const std::string both = cached(cache, target + kernel + ptx, [&] {
+  const std::string both = cached(cache, target + (fuses ? "" : "unfused") + kernel + ptx, [&] {
     const Workshop workshop;
     workshop.write("kernel.ptx", ptx);
     std::string printed;
-    if (!workshop.run({require_tool("ptxas"), "-v", "-suppress-debug-info", "-arch=" + target, "-e", kernel,
+    if (!workshop.run({require_tool("ptxas"), "-v", "-suppress-debug-info",
+                       fuses ? "-fmad=true" : "-fmad=false", "-arch=" + target, "-e", kernel,
                        workshop.path("kernel.ptx"), "-o", workshop.path("kernel.cubin")},
                       printed)) {
       throw InputError("ptxas cannot compile the kernel:" + first_errors(printed));

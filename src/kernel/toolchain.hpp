@@ -16,6 +16,7 @@ struct Binary {
 
 struct Toolchain {
   int architecture = 90;
+  bool fuses = true;  ///< Whether ptxas may join a product and a sum, which the interpreter rounds apart.
 
   /// If set, results are kept there, by a hash of their input. It does not cover headers in angle brackets.
   std::filesystem::path cache;

@@ -36,8 +36,8 @@ constexpr bool is_float(Type type) { return type >= Type::f16; }
 constexpr bool is_signed(Type type) { return type >= Type::s8 && type <= Type::s64; }
 
 constexpr int bits_of(Type type) {
-  constexpr std::array bits{64, 1, 8, 16, 32, 64, 8, 16, 32, 64, 16, 16, 32, 32, 32, 64};
-  return bits[static_cast<int>(type)];
+  constexpr std::uint64_t logarithms = 0x6555'4465'4365'4306;  // A digit for each type, the first lowest.
+  return 1 << (logarithms >> (4 * static_cast<int>(type)) & 15);
 }
 
 constexpr int bytes_of(Type type) { return (bits_of(type) + 7) / 8; }

@@ -1,0 +1,142 @@
+// warpfit advise: the best block shape for a user's kernel.
+#include "warpfit/advise.hpp"
+
+#include <fmt/format.h>
+
+#include "advise_report.hpp"
+#include "kernel/subject.hpp"
+#include "kernel_input.hpp"
+#include "output.hpp"
+#include "summary.hpp"
+
+namespace warpfit::cli {
+namespace {
+
+using kernel::to_text;
+
+Json time_json(const LaunchShape& shape) {
+  return {{"predicted_low_us", shape.prediction.low_us},
+          {"predicted_high_us", shape.prediction.high_us},
+          {"limit", shape.prediction.limit},
+          {"measured_us", shape.measured_us > 0 ? Json(shape.measured_us) : Json()}};
+}
+
+Json to_json(const LaunchShape& shape, bool with_features) {
+  Json json{
+      {"block", shape.block},   {"grid", shape.grid},       {"shared_bytes", shape.shared_bytes},
+      {"macros", shape.macros}, {"time", time_json(shape)}, {"objection", text_or_null(shape.objection)}};
+  for (const Feature& feature : shape.features) {
+    if (with_features) json["features"][feature.name] = feature.value;
+  }
+  return json;
+}
+
+/// Under the first, in the summary's second column.
+std::string indented(const std::string& lines) {
+  std::string text;
+  for (const char c : lines) text += c == '\n' ? "\n        " : std::string(1, c);
+  return text.substr(0, text.find_last_not_of(" \n") + 1);
+}
+
+void add_reasons(Summary& summary, const std::string& key, const std::vector<Reason>& reasons) {
+  std::string text;
+  Json json = Json::array();
+  for (const Reason& reason : reasons) {
+    text += cli::to_text(reason) + '\n';
+    json.push_back({{"cause", reason.cause}, {"place", text_or_null(reason.place)}, {"text", reason.text}});
+  }
+  summary.add(key, indented(text), json);
+}
+
+void add_shapes(Summary& summary, const Advice& advice, bool explains) {
+  std::string table = fmt::format("{:14}{:>10}{:>10}{:>10}{:>11}{:>8}  {}\n", "block", "predicted",
+                                  "measured", "registers", "occupancy", "waves", "limit");
+  Json json = Json::array();
+  for (const LaunchShape& shape : advice.shapes) {
+    const auto feature = [&](const char* name) {
+      return std::ranges::find(shape.features, name, &Feature::name)->value;
+    };
+    table += fmt::format("{:14}{:>10}{:>10}{:>10}{:>10.0f}%{:>8.1f}  {}{}\n", to_text(shape.block),
+                         format_time(shape.prediction.middle_us()),
+                         shape.measured_us > 0 ? format_time(shape.measured_us) : "", feature("registers"),
+                         100 * feature("occupancy"), feature("waves"), shape.prediction.limit,
+                         shape.objection.empty() ? "" : "; refused: " + shape.objection);
+    json.push_back(to_json(shape, explains));
+  }
+  summary.add("shapes", explains ? indented(table) : "", json);
+}
+
+void print_summary(const AdviseCommand& command, const Advice& advice) {
+  const LaunchShape& current = advice.current;
+  const double speedup = advice.measured_us > 0
+                             ? current.measured_us / advice.measured_us
+                             : current.prediction.middle_us() / advice.prediction.middle_us();
+  const bool is_kept = advice.block == current.block;
+  Summary summary(command);
+  summary.add("kernel", advice.kernel, advice.kernel);
+  summary.add("device", advice.device, {{"name", advice.device}});
+  summary.add(
+      "block",
+      to_text(advice.block) + (is_kept ? ", as now" : fmt::format(", about {:.2f} times as fast", speedup)),
+      advice.block);
+  summary.add("grid", to_text(advice.grid), advice.grid);
+  summary.add("shared_bytes", "", advice.shared_bytes);
+  summary.add("macros", "", advice.macros);
+  summary.add("speedup", "", speedup);
+  summary.add("time", time_of(advice) + ", bound by " + advice.prediction.limit, time_json(advice));
+  summary.add("current", is_kept ? "" : to_text(current.block) + ": " + time_of(current),
+              to_json(current, command.explain));
+  add_reasons(summary, "why", advice.reasons);
+  add_reasons(summary, "remains", advice.remaining);
+  summary.add("check", advice.check, advice.check);
+  std::string notes;
+  for (const std::string& note : advice.notes) notes += note + '\n';
+  summary.add("notes", indented(notes), advice.notes);
+  summary.add("launch", indented(lines_to_paste(advice)), advice.launch_line);
+  add_shapes(summary, advice, command.explain);
+  summary.print();
+}
+
+/// The T4 format of the Open Autotuning Results Schema. Only a time that was measured is called `time`.
+std::string t4_results(const Advice& advice) {
+  const auto in_ms = [](const char* name, double us) {
+    return Json{{"name", name}, {"value", us / 1e3}, {"unit", "ms"}};
+  };
+  Json results = Json::array();
+  for (const LaunchShape& shape : advice.shapes) {
+    const bool is_timed = shape.measured_us > 0;
+    Json result{{"configuration",
+                 {{"block_size_x", shape.block[0]},
+                  {"block_size_y", shape.block[1]},
+                  {"block_size_z", shape.block[2]}}},
+                {"times", {{"runtimes", is_timed ? Json::array({shape.measured_us / 1e3}) : Json::array()}}},
+                {"invalidity", shape.objection.empty() ? "correct" : "constraints"},
+                {"correctness", shape.objection.empty() ? 1 : 0},
+                {"measurements", Json::array({in_ms("predicted_time", shape.prediction.middle_us())})},
+                {"objectives", Json::array({is_timed ? "time" : "predicted_time"})}};
+    result["configuration"].update(Json(shape.macros));
+    if (is_timed)
+      result["measurements"].insert(result["measurements"].begin(), in_ms("time", shape.measured_us));
+    results.push_back(result);
+  }
+  return Json{{"schema_version", "1.0.0"}, {"results", results}}.dump(2) + '\n';
+}
+
+}  // namespace
+
+void run(const AdviseCommand& command) {
+  for (const std::string& path : {command.output, command.report}) {
+    if (!path.empty()) require_writable(path);
+  }
+  const Advice advice =
+      advise(read_launch(command.kernel), {command.backend, command.measures ? command.trials : 0});
+  std::vector<Output> outputs;
+  if (!command.report.empty())
+    outputs.push_back({command.report, [&](const io::Sink& sink) { sink(html_report(advice)); }});
+  if (!command.output.empty())
+    outputs.push_back({command.output, [&](const io::Sink& sink) { sink(t4_results(advice)); }});
+  write_outputs(outputs);
+  if (wants_summary(command)) print_summary(command, advice);
+}
+
+}  // namespace warpfit::cli

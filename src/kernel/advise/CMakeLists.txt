@@ -1,0 +1,11 @@
+add_library(warpfit_advise STATIC activity.cpp advisor.cpp check.cpp estimate.cpp outcome.cpp races.cpp rank.cpp
+                                  reasons.cpp recorder.cpp shapes.cpp)
+add_library(warpfit::advise ALIAS warpfit_advise)
+set_target_properties(warpfit_advise PROPERTIES EXPORT_NAME advise)
+target_link_libraries(warpfit_advise PUBLIC warpfit warpfit_kernel PRIVATE OpenMP::OpenMP_CXX)
+if(WARPFIT_HAS_CUDA)
+  target_sources(warpfit_advise PRIVATE gpu_kernels.cu gpu_run.cpp)
+  target_link_libraries(warpfit_advise PRIVATE CUDA::cudart_static)
+else()
+  target_sources(warpfit_advise PRIVATE no_gpu_run.cpp)
+endif()

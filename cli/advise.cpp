@@ -31,13 +31,6 @@ Json to_json(const LaunchShape& shape, bool with_features) {
   return json;
 }
 
-/// Under the first, in the summary's second column.
-std::string indented(const std::string& lines) {
-  std::string text;
-  for (const char c : lines) text += c == '\n' ? "\n        " : std::string(1, c);
-  return text.substr(0, text.find_last_not_of(" \n") + 1);
-}
-
 void add_reasons(Summary& summary, const std::string& key, const std::vector<Reason>& reasons) {
   std::string text;
   Json json = Json::array();

@@ -6,27 +6,12 @@
 #include <cmath>
 #include <set>
 
+#include "html.hpp"
 #include "kernel/subject.hpp"
 #include "summary.hpp"
 
 namespace warpfit::cli {
 namespace {
-
-constexpr std::string_view style =
-    "body{font:15px/1.5 system-ui,sans-serif;max-width:60em;margin:2em auto;padding:0 "
-    "1em;color:#222;background:#fff}"
-    "table{border-collapse:collapse;margin:1em 0}caption{text-align:left}"
-    "td,th{padding:.3em .7em;text-align:right;white-space:nowrap}"
-    "pre{background:#f3f3f3;padding:1em;overflow:auto}.advised{outline:3px solid #000;outline-offset:-3px}"
-    ".current{font-weight:bold;text-decoration:underline}.refused{text-decoration:line-through}";
-
-std::string escaped(std::string_view text) {
-  std::string html;
-  for (const char c : text)
-    html += std::string_view("&<>\"'").find(c) == std::string_view::npos ? std::string(1, c)
-                                                                         : fmt::format("&#{};", int{c});
-  return html;
-}
 
 std::string cell(const LaunchShape& shape, const Advice& advice) {
   const double slowdown = shape.prediction.middle_us() / advice.prediction.middle_us();
@@ -87,18 +72,19 @@ std::string to_text(const Reason& reason) {
 }
 
 std::string html_report(const Advice& advice) {
-  return fmt::format(
-      "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><title>warpfit: "
-      "{0}</title><style>{1}</style></head>\n"
-      "<body><h1>{0}</h1>\n<p>On the {2}, use a block of <b>{3}</b>: {4}.<br>In use is {5}: "
-      "{6}.</p>\n<pre>{7}</pre>\n{8}{9}"
+  std::string body = fmt::format(
+      "<p>On the {}, use a block of <b>{}</b>: {}.<br>In use is {}: {}.</p>\n<pre>{}</pre>\n",
+      escaped(advice.device), kernel::to_text(advice.block), time_of(advice),
+      kernel::to_text(advice.current.block), time_of(advice.current), escaped(lines_to_paste(advice)));
+  body += section("Why", advice.reasons) + section("What remains", advice.remaining);
+  body +=
       "<h2>Predicted time of each block, over the advised one's</h2>\n"
-      "<p>The advised block is framed, the one in use underlined, and those that were refused struck "
-      "out.</p>\n{10}{11}{12}</body></html>\n",
-      escaped(advice.kernel), style, escaped(advice.device), kernel::to_text(advice.block), time_of(advice),
-      kernel::to_text(advice.current.block), time_of(advice.current), escaped(lines_to_paste(advice)),
-      section("Why", advice.reasons), section("What remains", advice.remaining), heat_map(advice),
-      section("Check", {}, {advice.check}), section("Notes", {}, advice.notes));
+      "<p>The advised block is framed, the one in use underlined, and those refused struck out.</p>\n";
+  body += heat_map(advice) + section("Check", {}, {advice.check}) + section("Notes", {}, advice.notes);
+  return html_page(
+      advice.kernel, body,
+      ".advised{outline:3px solid #000;outline-offset:-3px}.refused{text-decoration:line-through}"
+      ".current{font-weight:bold;text-decoration:underline}");
 }
 
 }  // namespace warpfit::cli

@@ -36,6 +36,12 @@ std::string format_time(double us) {
   return us < 999.5e3 ? fmt::format("{:.3g} ms", us / 1e3) : fmt::format("{:.2f} s", us / 1e6);
 }
 
+std::string indented(const std::string& lines) {
+  std::string text;
+  for (const char c : lines) text += c == '\n' ? "\n        " : std::string(1, c);
+  return text.substr(0, text.find_last_not_of(" \n") + 1);
+}
+
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 bool wants_summary(const CommonOptions& options) {

@@ -15,6 +15,9 @@ using Json = nlohmann::ordered_json;
 /// "12.3 us", "4.5 ms".
 std::string format_time(double us);
 
+/// Puts each line under the first, in a summary's second column.
+std::string indented(const std::string& lines);
+
 /// Null for an empty string.
 Json text_or_null(const std::string& text);
 

@@ -11,8 +11,6 @@ namespace {
 
 using enum Count;
 
-constexpr double most_resident_blocks = 32;
-constexpr double reserved_shared_bytes = 1024;  // For each block.
 constexpr double schedulers = 4;
 constexpr double store_sector_cost = 2;  // In loaded sectors. One that is only partly written costs the most.
 constexpr double atomic_us = 1.5e-3;     // Atomics on nearby addresses take turns.
@@ -33,11 +31,7 @@ Load load_of(const Shape& shape, const Activity& activity, const Profile& profil
   const Tally& total = activity.total;
   const auto blocks = static_cast<double>(shape.blocks());
   const double warps = warps_of(shape);
-  const double by_shared = (profile.shared_bytes_per_block + reserved_shared_bytes) /
-                           (static_cast<double>(shape.shared_bytes()) + reserved_shared_bytes);
-  Load load{.resident_blocks =
-                std::floor(std::min({most_resident_blocks, profile.warps_per_multiprocessor / warps,
-                                     by_shared, 1.0 * blocks_by_registers(shape)}))};
+  Load load{.resident_blocks = 1.0 * resident_blocks(shape, profile)};
   load.occupancy = load.resident_blocks * warps / profile.warps_per_multiprocessor;
   load.waves = blocks / profile.multiprocessors / load.resident_blocks;
 

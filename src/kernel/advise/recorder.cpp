@@ -4,12 +4,14 @@
 #include <bit>
 
 #include "core/arithmetic.hpp"
+#include "kernel/ptx/request.hpp"
 
 namespace warpfit::kernel {
 namespace {
 
 using enum Count;
 using ptx::Op;
+using ptx::Request;
 using ptx::Space;
 using ptx::Type;
 
@@ -18,33 +20,6 @@ constexpr std::size_t first_table = 1 << 10;
 constexpr std::uint64_t page_key = std::uint64_t{1} << 63;
 
 Path later(Path a, Path b) { return {std::max(a.cycles, b.cycles), std::max(a.misses, b.misses)}; }
-
-/// The different addresses of a request, ascending.
-struct Request {
-  explicit Request(const ptx::Step& step) {
-    ptx::for_each_lane(step.mask, [&](int lane) { addresses[count++] = step.addresses[lane]; });
-    if (!std::is_sorted(begin(), end())) std::sort(begin(), end());
-    count = std::unique(begin(), end()) - begin();
-  }
-
-  std::uint64_t* begin() { return addresses.data(); }
-  std::uint64_t* end() { return addresses.data() + count; }
-
-  /// The most words that fall in one of 32 banks. Wide accesses start in every second or fourth bank.
-  int passes() {
-    std::array<std::uint8_t, warp_size> words{};
-    std::uint64_t last = UINT64_MAX;
-    int most = 0;
-    for (const std::uint64_t address : *this) {
-      if (address / 4 != last) most = std::max<int>(most, ++words[address / 4 % warp_size]);
-      last = address / 4;
-    }
-    return most;
-  }
-
-  std::array<std::uint64_t, warp_size> addresses;
-  std::int64_t count = 0;
-};
 
 }  // namespace
 

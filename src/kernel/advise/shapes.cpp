@@ -70,6 +70,12 @@ std::shared_ptr<const Variant> make_variant(const Subject& subject, const Dim3& 
   return std::make_shared<const Variant>(Variant{std::move(kernel), std::move(binary), macros});
 }
 
+int blocks_by_registers(const Shape& shape) {
+  // Each of four schedulers has a quarter of the registers, and hands them to warps in units of 256.
+  const std::int64_t each_warp = round_up(std::max(1, shape.variant->binary.registers) * warp_size, 256);
+  return static_cast<int>(4 * (16384 / each_warp) / divide_up(shape.threads(), warp_size));
+}
+
 /// Empty if nothing does.
 std::string what_forbids(const Shape& shape, std::int64_t most_shared_bytes) {
   const ptx::Program& program = shape.program();
@@ -84,32 +90,40 @@ std::string what_forbids(const Shape& shape, std::int64_t most_shared_bytes) {
 
 }  // namespace
 
-int blocks_by_registers(const Shape& shape) {
-  // Each of four schedulers has a quarter of the registers, and hands them to warps in units of 256.
-  const std::int64_t each_warp = round_up(std::max(1, shape.variant->binary.registers) * warp_size, 256);
-  return static_cast<int>(4 * (16384 / each_warp) / divide_up(shape.threads(), warp_size));
+int resident_blocks(const Shape& shape, const Profile& profile) {
+  constexpr std::int64_t most = 32;
+  constexpr std::int64_t reserved_bytes = 1024;  // Of shared memory, for each block.
+  const std::int64_t by_warps = profile.warps_per_multiprocessor / divide_up(shape.threads(), warp_size);
+  const std::int64_t by_shared =
+      (profile.shared_bytes_per_block + reserved_bytes) / (shape.shared_bytes() + reserved_bytes);
+  return std::min(static_cast<int>(std::min({most, by_warps, by_shared})), blocks_by_registers(shape));
 }
 
-Shapes candidate_shapes(const Subject& subject, int shared_bytes_per_block) {
+Shape current_shape(const Subject& subject, int shared_bytes_per_block) {
   const Dim3& own = subject.launch().block;
-  const MacroValues own_macros = subject.macros_for(own).value_or(MacroValues());
-  const Shape current{subject.shape(own, subject.problem()), make_variant(subject, own, own_macros)};
+  Shape current{subject.shape(own, subject.problem()),
+                make_variant(subject, own, subject.macros_for(own).value_or(MacroValues()))};
   if (const std::string cause = what_forbids(current, shared_bytes_per_block); !cause.empty()) {
     throw InputError("the kernel cannot be launched with a block of " + to_text(own) + ": " + cause);
   }
+  return current;
+}
+
+Shapes candidate_shapes(const Subject& subject, int shared_bytes_per_block) {
+  const Shape current = current_shape(subject, shared_bytes_per_block);
   Shapes shapes{{current}};
   std::array<std::vector<std::int64_t>, 3> extents;
   for (int axis = 0; axis < 3; ++axis)
     extents[axis] = extents_along(subject, current.program(), axis, shapes.notes);
 
   std::vector<std::pair<ptx::Launch, MacroValues>> launches;
-  std::map<MacroValues, std::shared_ptr<const Variant>> variants{{own_macros, current.variant}};
+  std::map<MacroValues, std::shared_ptr<const Variant>> variants{{current.variant->macros, current.variant}};
   std::vector<std::size_t> firsts;  // The first launch of each variant that is still to be compiled.
   const Dim3 counts{std::ssize(extents[0]), std::ssize(extents[1]), std::ssize(extents[2])};
   for (std::int64_t i = 0; i < ptx::volume(counts); ++i) {
     const Dim3 at = ptx::position_in(counts, i);
     const Dim3 block{extents[0][at[0]], extents[1][at[1]], extents[2][at[2]]};
-    if (block == own || !is_worth_trying(block, extents)) continue;
+    if (block == current.launch.block || !is_worth_trying(block, extents)) continue;
     try {
       const auto macros = subject.macros_for(block);
       if (!macros) continue;

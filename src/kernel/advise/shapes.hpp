@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernel/subject.hpp"
+#include "model/profile.hpp"
 
 namespace warpfit::kernel {
 
@@ -33,11 +34,13 @@ struct Shapes {
   std::vector<std::string> notes;  ///< Why others are not among them.
 };
 
+/// The one in use. Throws if it cannot be launched.
+Shape current_shape(const Subject& subject, int shared_bytes_per_block);
+
 /// Only shapes that can be launched, and that differ from the user's along axes which the kernel follows.
-/// Throws if the user's own cannot be launched.
 Shapes candidate_shapes(const Subject& subject, int shared_bytes_per_block);
 
-/// Blocks that one multiprocessor's registers can hold.
-int blocks_by_registers(const Shape& shape);
+/// The most on one multiprocessor.
+int resident_blocks(const Shape& shape, const Profile& profile);
 
 }  // namespace warpfit::kernel

@@ -23,6 +23,7 @@ from numpy.typing import NDArray
 
 # A call that cannot be sampled is made if single searches would take at most so many samples' time.
 MATRIX_PATIENCE = 100
+LEAST_SHARE = 8
 
 
 @dataclass
@@ -139,23 +140,34 @@ def check(case: Case, peer: Peer) -> float:
     return seconds
 
 
-def time_share(peer: Peer, sources: list[int], start: Barrier, results: "SimpleQueue[float]") -> None:
-    start.wait()
-    began = time.perf_counter()
+def time_call(peer: Peer, sources: list[int]) -> float:
+    start = time.perf_counter()
+    rows = peer.search(sources)
+    seconds = time.perf_counter() - start
+    del rows
+    return seconds
+
+
+def time_share(
+    peer: Peer, sources: list[int], due: float, start: Barrier, results: "SimpleQueue[float]"
+) -> None:
+    """Scales up to `due` sources. What a call costs before its second source counts once."""
+    seconds = np.nan
     try:
-        rows = peer.search(sources)  # noqa: F841 - Freeing them is not timed.
-        results.put(time.perf_counter() - began)
-    except BaseException:
-        results.put(np.nan)
-        raise
+        start.wait()
+        first = min(time_call(peer, sources[:1]) for _ in range(2))
+        each = (time_call(peer, sources) - first) / (len(sources) - 1) if len(sources) > 1 else first
+        seconds = first + each * (due - 1)
+    finally:
+        results.put(seconds)
 
 
-def time_sources(peer: Peer, sources: NDArray[np.uint32], threads: int) -> float:
+def time_sources(peer: Peer, sample: NDArray[np.uint32], rows: int, threads: int) -> float:
     """The mean seconds of a process, as if the work were perfectly balanced."""
     context = multiprocessing.get_context("fork")
-    start, results = context.Barrier(threads), context.SimpleQueue()
-    shares = [sources[i::threads].tolist() for i in range(threads)]
-    processes = [context.Process(target=time_share, args=(peer, share, start, results)) for share in shares]
+    shared = (rows / threads, context.Barrier(threads), results := context.SimpleQueue())
+    shares = [sample[i::threads].tolist() for i in range(threads)]
+    processes = [context.Process(target=time_share, args=(peer, share, *shared)) for share in shares]
     for process in processes:
         process.start()
     seconds = [results.get() for _ in processes]
@@ -174,9 +186,9 @@ def time_peer(case: Case, peer: Peer, threads: int, seconds: float) -> str:
         total = time.perf_counter() - start
         check_row(case, matrix[case.sources[0]])
         return f"{1e3 * total:12.1f} ms, for its matrix of hops"
-    count = min(rows, threads * max(1, int(seconds / each)))
+    count = min(rows, threads * max(LEAST_SHARE, int(seconds / each)))
     sample = np.random.default_rng(0).choice(case.sources, count, replace=False)
-    total = time_sources(peer, sample, min(threads, count)) * rows / count
+    total = time_sources(peer, sample, rows, min(threads, count))
     return f"{1e3 * total:12.1f} ms, from {count} of {rows} sources"
 
 

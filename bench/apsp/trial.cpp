@@ -1,6 +1,6 @@
 #include "apsp/trial.hpp"
 
-#include <optional>
+#include <memory>
 
 #include "common/timing.hpp"
 
@@ -103,9 +103,9 @@ Timing Trial::time(const std::string& candidate, Patience patience) const {
   SampledRows found;
   std::vector<double> plans, runs, totals;
   for (double spent_us = 0; std::ssize(totals) <= patience.samples && spent_us <= 1e6 * patience.seconds;) {
-    std::optional<ApspPlan> plan;
+    std::unique_ptr<ApspPlan> plan;
     spent_us += elapsed_us([&] { poison(); });
-    plans.push_back(elapsed_us([&] { plan.emplace(graph, options); }));
+    plans.push_back(elapsed_us([&] { plan = std::make_unique<ApspPlan>(graph, options); }));
     // Blocks can be read only while they are timed, so those of the first run are.
     runs.push_back(elapsed_us([&] { run(*plan, totals.empty() ? &found : nullptr); }));
     spent_us += totals.emplace_back(plans.back() + runs.back());

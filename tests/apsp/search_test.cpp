@@ -1,8 +1,10 @@
 // The searches from each source, on graphs large enough to take the paths that small ones never do.
 #include <algorithm>
 
+#include "apsp/relax/lanes.hpp"
 #include "apsp/relax/search_cpu.hpp"
 #include "apsp/support.hpp"
+#include "primitives/registers.hpp"
 
 namespace warpfit::test {
 namespace {
@@ -50,6 +52,13 @@ class Searches : public OnEachBackend {
   std::mt19937 random_{1};
 };
 
+TEST_P(Searches, RelaxSharesAHubAmongWarps) {
+  Network network(300);
+  for (int i = 1; i < 300; ++i) network.add(0, i, 1 + i % 7);
+  for (int i = 1; i < 300; ++i) network.add(i, i * 7 % 300, 2);
+  check("relax", network, {0}, {.limit = 6});
+}
+
 TEST_P(Searches, RelaxTakesMoreHubsThanABlockCanPutBy) {
   Network network(900);
   std::uniform_real_distribution<double> weight(0, 9);
@@ -68,15 +77,30 @@ TEST_P(Searches, RelaxTakesMoreVerticesThanSharedMemoryHolds) {
 
 TEST_P(Searches, RelaxLeavesNothingBehindForTheNextSource) {
   const Network network = random_network(random_, 9000, Shape::grid, Weights::small, Direction::undirected);
-  const Vertices sources = random_vertices(random_, network.vertices, 24);
+  const Vertices sources = random_vertices(random_, network.vertices, 70);
   for (const double limit : {inf, 40.0})
-    check("relax", network, sources, {.limit = limit, .budget_bytes = 1 << 20});
+    check("relax", network, sources, {.limit = limit, .budget_bytes = 3 << 20});
+}
+
+// Numbered at random, a path turns back on itself too often for sweeps, which must give up.
+TEST_P(Searches, RelaxFollowsALongPath) {
+  const Network network = random_network(random_, 3000, Shape::path, Weights::small, Direction::undirected);
+  check("relax", network, random_vertices(random_, network.vertices, 100));
 }
 
 TEST_P(Searches, RelaxListsFarMorePairsThanItExpected) {
   Network network(5000, {}, Direction::undirected);
   for (int i = 1; i < 40; ++i) network.add(0, i, 0.25);
   check("relax", network, {0, 5, 4999, 39}, {.limit = 0.5});
+}
+
+TEST_P(Searches, RelaxIsChosenForThePairsOfAGraphInManyPieces) {
+  const Network network(100'000, {{0, 1, 1}});
+  const ApspPlan chosen = plan(network.view(), {.limit = 5});
+  ASSERT_TRUE(chosen.explain().chosen().name.starts_with("relax threads")) << chosen;
+  std::size_t pairs = 0;
+  chosen.for_each_pair_block([&](const PairBlock& block) { pairs += block.columns.size; });
+  EXPECT_EQ(pairs, 100'001);
 }
 
 TEST_P(Searches, RelaxKeepsADistanceThatEqualsTheLimit) {
@@ -115,28 +139,54 @@ TEST_P(Searches, BitsDeclineWeightsThatAreOnlyNearlyEqual) {
 
 INSTANTIATE_TEST_SUITE_P(Apsp, Searches, backends(), backend_name);
 
-TEST(Search, MayTurnToTheHeapAtAnyPoint) {
-  constexpr std::uint32_t vertices = 60;
-  std::mt19937 random(2);
-  const Network network = random_network(random, vertices, Shape::dense, Weights::real, Direction::directed);
-  const Reals matrix = network.matrix();
-  std::vector<std::int64_t> offsets{0};
-  Vertices neighbours;
-  Reals weights;
-  for (std::uint32_t i = 0; i < vertices * vertices; ++i) {
-    if (matrix[i] < inf) {
-      neighbours.push_back(i % vertices);
-      weights.push_back(matrix[i]);
+/// A graph as the CPU's searches take it.
+class CpuSearches : public testing::Test {
+ protected:
+  static constexpr std::uint32_t vertices = 61;
+
+  CpuSearches() {
+    const Reals matrix = network_.matrix();
+    for (std::uint32_t i = 0; i < vertices * vertices; ++i) {
+      if (matrix[i] < inf) {
+        neighbours_.push_back(i % vertices);
+        weights_.push_back(matrix[i]);
+      }
+      if ((i + 1) % vertices == 0) offsets_.push_back(std::ssize(weights_));
     }
-    if ((i + 1) % vertices == 0) offsets.push_back(std::ssize(weights));
   }
-  for (const int patience : {0, 1, 100, 1000}) {
-    on_cpu::Search<double> search({offsets.data(), neighbours.data(), weights.data()}, vertices, inf,
-                                  patience);
+
+  [[nodiscard]] apsp::Arcs arcs() const { return {offsets_.data(), neighbours_.data(), weights_.data()}; }
+
+  std::mt19937 random_{2};
+  Network network_ = random_network(random_, vertices, Shape::sparse, Weights::real, Direction::directed);
+
+ private:
+  std::vector<std::int64_t> offsets_{0};
+  Vertices neighbours_;
+  Reals weights_;
+};
+
+TEST_F(CpuSearches, TurnToTheHeapAtAnyPoint) {
+  for (const int patience : {0, 1, 30, 100}) {
+    on_cpu::Search<double> search(arcs(), vertices, inf, patience);
     for (const std::uint32_t source : {0, 59}) {
       Reals found(vertices);
       search.fill(source, found.data());
-      EXPECT_TRUE(agree(found, reference(network, {source})));
+      EXPECT_TRUE(agree(found, reference(network_, {source})));
+    }
+  }
+}
+
+TEST_F(CpuSearches, FillLanesInRegistersOfEveryWidth) {
+  const Vertices sources{3, 60, 3, 17, 0};
+  for (const int bytes : on_cpu::register_widths()) {
+    for (const auto order : {on_cpu::LaneOrder::sweeps, on_cpu::LaneOrder::nearest_first}) {
+      Reals found(sources.size() * vertices);
+      const apsp::Block block{
+          nullptr, std::ssize(sources), sources.data(), sources.data(), {found.data(), vertices}};
+      on_cpu::LaneSearch<double> search(arcs(), vertices, inf, order, INT32_MAX, bytes);
+      ASSERT_TRUE(search.fill(block, every_vertex(block.count)));
+      EXPECT_TRUE(agree(found, reference(network_, sources))) << bytes;
     }
   }
 }

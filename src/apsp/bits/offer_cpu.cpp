@@ -25,6 +25,7 @@ Method build_bits(const Problem& problem, const Hops& hops, bool gathers_sources
   if (gathers_sources) ranks = ranks_by_place(problem.graph, StripSearch::width);
   Method method;
   method.batch = threads * StripSearch::width;
+  if (gathers_sources) method.batch = batch_for_gathering(problem, method.batch);
   method.description =
       "lists of arcs, and a strip of " + std::to_string(StripSearch::width) + " bits for each thread";
   method.bytes =
@@ -64,9 +65,9 @@ void offer_bits(const Problem& problem, Candidates& candidates) {
   work.blocks = threads;
   work.bytes =
       entries * bytes_of(problem.block_type) + strips * vertices * (2 + digits) * StripSearch::width / 4;
-  work.instructions = strips * (visits.arcs * 12 + visits.vertices * (50 + 8 * digits) +
+  work.instructions = strips * (visits.arcs * 20 + visits.vertices * (50 + 8 * digits) +
                                 hops->outlook.depth * vertices / 16) +
-                      entries * (4 + 4 * digits) / register_widths().front() * 4;
+                      entries * (40 + 6 * digits) / register_widths().front() * 4;
   work.gathers = strips * visits.vertices;
   work.gathered_bytes = threads * vertices * (3 + digits) * StripSearch::width / 8;
   const double setup_us = listing_us(problem) + (visits.gathers_sources ? ranking_us(problem.graph) : 0) +

@@ -37,7 +37,8 @@ Work work_of(const Problem& problem, const Hops& hops, Strips strips, const Visi
   work.bytes =
       (entries * bytes_of(problem.block_type) + all_strips * vertices * slot_bytes * (4 + 2 * digits)) /
       work.rounds;
-  work.chain = 16;
+  work.gathered_bytes = 2 * strips.count * vertices * slot_bytes;
+  work.chain = 24;
   return work;
 }
 

@@ -19,11 +19,11 @@ using Word [[gnu::may_alias]] = std::uint32_t;
 /// The parts of a search's memory. Each plane has `Bits` for every vertex.
 struct Planes {
   Planes(const Buffer& memory, std::int64_t vertices, int most_digits)
-      : heard(static_cast<Bits*>(static_cast<void*>(memory.as<char>().data))),
+      : heard(reinterpret_cast<Bits*>(memory.as<char>().data)),
         fresh(heard + vertices),
         seen(fresh + vertices),
-        marks(static_cast<std::uint64_t*>(static_cast<void*>(seen + (1 + most_digits) * vertices))),
-        frontier(static_cast<std::uint32_t*>(static_cast<void*>(marks + divide_up(vertices, 64)))) {}
+        marks(reinterpret_cast<std::uint64_t*>(seen + (1 + most_digits) * vertices)),
+        frontier(reinterpret_cast<std::uint32_t*>(marks + divide_up(vertices, 64))) {}
 
   Bits* heard;           ///< The sources that have reached a vertex, or will at the next level.
   Bits* fresh;           ///< Those that reached it at this level, by its place in the frontier.

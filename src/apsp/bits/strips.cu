@@ -202,8 +202,7 @@ __global__ void __launch_bounds__(tile_threads)
   for (int i = 0; i < 32; ++i) {
     if (first + i >= rows.count) break;
     const Answer distance = static_cast<Answer>(levels[i]) * weight;
-    __stcs(answer.row<Answer>(rows[first + i]) + vertex,
-           (seen >> i & 1) != 0 ? distance : unreachable<Answer>);
+    answer.row<Answer>(rows[first + i])[vertex] = (seen >> i & 1) != 0 ? distance : unreachable<Answer>;
   }
 }
 
@@ -245,18 +244,15 @@ Method build_bits(const Problem& problem, const Hops& hops, Strips strips, Team 
   std::vector<std::uint32_t> ranks;
   if (strips.gathers_sources) ranks = ranks_by_place(graph, strips.width());
   Method method;
-  method.batch = strips.count * strips.width();
-  method.description = "lists of arcs, and " + std::to_string(method.batch) + " bits for each vertex";
+  const std::int64_t batch = strips.count * strips.width();
+  method.batch = strips.gathers_sources ? batch_for_gathering(problem, batch) : batch;
+  method.description = "lists of arcs, and " + std::to_string(batch) + " bits for each vertex";
   method.bytes = memory->bytes();
-  method.fill = [memory, &graph, hops, strips, ranks = std::move(ranks), batch = method.batch,
+  method.fill = [memory, &graph, hops, strips, ranks = std::move(ranks), batch,
                  rounds = Rounds<Pass>(team)](const Block& block) {
-    const Temporary<std::uint32_t> order(block.stream, ranks.empty() ? 0 : block.count);
-    if (!ranks.empty()) {
-      copy_bytes(order.data(), rows_by_rank(block, ranks).data(), block.count * sizeof ranks[0],
-                 block.stream);
-    }
+    const Buffer order = rows_by_rank_on_device(block, ranks);
     for (std::int64_t first = 0; first < block.count; first += batch) {
-      const PassRows rows{order.data(), static_cast<std::uint32_t>(first),
+      const PassRows rows{order.as<std::uint32_t>().data, static_cast<std::uint32_t>(first),
                           static_cast<std::uint32_t>(std::min(batch, block.count - first))};
       const Pass pass = pass_in(*memory, graph, hops, strips, divide_up(rows.count, strips.width()));
       start(pass, rows, block);

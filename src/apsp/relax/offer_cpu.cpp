@@ -70,7 +70,7 @@ Work work_of(const Problem& problem, const Outlook& outlook, int threads) {
   // A vertex costs a mispredicted end of its list, and the scans while it waits.
   work.instructions =
       std::ceil(rows / threads) * threads *
-      (outlook.arcs * 14 + outlook.vertices * 150 + outlook.depth * 150 + columns * each_column);
+      (outlook.arcs * 16 + outlook.vertices * 150 + outlook.depth * 150 + columns * each_column);
   work.gathers = rows * outlook.vertices;
   work.gathered_bytes = arc_bytes(problem.graph);
   return work;

@@ -15,25 +15,44 @@ namespace {
 
 using namespace apsp;
 
-/// A strip that takes longer than its sources would one by one is given up for that.
+/// What a strip may look at before its sources would have cost less one by one. A small graph is never given
+/// up.
+std::int64_t break_even(const Graph& graph, LaneOrder order, int width) {
+  return (1 << 20) + (order == LaneOrder::sweeps ? 2 * width * (graph.arcs + graph.vertices)
+                                                 : (2 + width / 4) * (graph.arcs + 5 * graph.vertices));
+}
+
+/// Searches one by one where a strip's sources prove to lie too far apart. Each failure in a row doubles the
+/// strips for which it does not try.
 template <class T>
-struct Worker {
+class Worker {
+ public:
   static constexpr int width = LaneSearch<T>::width;
   static constexpr std::size_t bytes_per_vertex =
       LaneSearch<T>::bytes_per_vertex + Search<T>::bytes_per_vertex;
 
   Worker(const Graph& graph, double limit, LaneOrder order)
-      : lanes(graph.out(Memory::host), graph.vertices, limit, order, 4 * patience_for(graph),
-              register_widths().front()),
-        single(graph.out(Memory::host), graph.vertices, limit, patience_for(graph)) {}
+      : lanes_(graph.out(Memory::host), graph.vertices, limit, order, break_even(graph, order, width),
+               register_widths().front()),
+        single_(graph.out(Memory::host), graph.vertices, limit, patience_for(graph)) {}
 
   void fill(const Block& block, std::span<const std::uint32_t> rows) {
-    if (lanes.fill(block, rows)) return;
-    for (const std::uint32_t row : rows) single.fill(block, row);
+    if (skips_ > 0) {
+      --skips_;
+    } else if (lanes_.fill(block, rows)) {
+      next_skips_ = 0;
+      return;
+    } else {
+      skips_ = std::exchange(next_skips_, 2 * next_skips_ + 1);
+    }
+    for (const std::uint32_t row : rows) single_.fill(block, row);
   }
 
-  LaneSearch<T> lanes;
-  Search<T> single;
+ private:
+  LaneSearch<T> lanes_;
+  Search<T> single_;
+  std::int64_t skips_ = 0;
+  std::int64_t next_skips_ = 0;
 };
 
 template <class T>
@@ -49,7 +68,7 @@ Method build_lanes(const Problem& problem, LaneOrder order, int threads) {
                   {rows.data() + strip * width, rows.data() + std::min(block.count, (strip + 1) * width)});
     });
   };
-  method.batch = threads * width;
+  method.batch = order == LaneOrder::sweeps ? threads * width : batch_for_gathering(problem, threads * width);
   method.description = "lists of arcs, and a strip of " + std::to_string(width) + " searches for each thread";
   method.bytes = problem.graph.vertices * (threads * Worker<T>::bytes_per_vertex + sizeof(std::uint32_t));
   return method;
@@ -58,21 +77,19 @@ Method build_lanes(const Problem& problem, LaneOrder order, int threads) {
 Work work_of(const Problem& problem, const Outlook& outlook, LaneOrder order, int width, int threads) {
   const auto vertices = static_cast<double>(problem.graph.vertices);
   const double strips = std::ceil(1.0 * problem.rows / width / threads) * threads;
-  const double spread = levels_across(problem, std::min<double>(width, problem.rows));
   const double pack =
       instructions_for_register(register_widths().front()) * line_bytes / register_widths().front();
   const bool sweeps = order == LaneOrder::sweeps;
-  const double passes =
-      sweeps ? 3 + outlook.depth / 3 : std::min<double>(width, 1.3 + spread / 5 + 15 / outlook.depth);
+  const double passes = sweeps ? 3 + outlook.depth / 3 : strip_passes(problem, outlook, width);
   Work work;
   work.blocks = threads;
   work.bytes =
       1.0 * problem.rows * vertices * bytes_of(problem.block_type) + strips * vertices * 2 * line_bytes;
   work.instructions =
       strips *
-      (passes * (outlook.arcs * (4 * pack + (sweeps ? 6 : 20)) + outlook.vertices * (sweeps ? 40 : 200)) +
+      (passes * (outlook.arcs * (4 * pack + (sweeps ? 14 : 30)) + outlook.vertices * (sweeps ? 40 : 200)) +
        vertices * (5 * width + (sweeps ? 4 * passes : 0)));
-  work.gathers = strips * passes * outlook.vertices;
+  work.gathers = strips * passes * (outlook.vertices + outlook.arcs / 4);
   work.gathered_bytes = arc_bytes(problem.graph) + threads * vertices * line_bytes;
   return work;
 }

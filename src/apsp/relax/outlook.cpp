@@ -47,7 +47,9 @@ Outlook outlook_of(const Problem& problem) {
   const Graph& graph = problem.graph;
   const Outlook whole{std::max<double>(1, graph.vertices), static_cast<double>(graph.arcs),
                       std::max<double>(1, graph.depth)};
-  if (!(problem.limit < graph.distance_bound) || graph.arcs == 0 || graph.matrix() != nullptr) return whole;
+  // Pairs may be few under any limit, if the graph is in many pieces.
+  const bool may_be_local = problem.sparse || problem.limit < graph.distance_bound;
+  if (!may_be_local || graph.vertices == 0 || graph.matrix() != nullptr) return whole;
   const Arcs arcs = graph.out(Memory::host);
   double vertices = 0;
   for (int sample = 1; sample <= samples; ++sample) {

@@ -32,8 +32,8 @@ class alignas(64) Search {
         patience_(patience),
         unseen_(apsp::unseen_key<T>(limit)),
         memory_((vertices + 1) * bytes_per_vertex, Memory::host),
-        keys_(static_cast<Key*>(static_cast<void*>(memory_.as<char>().data))),
-        waiting_(static_cast<std::uint32_t*>(static_cast<void*>(keys_ + vertices + 1))),
+        keys_(reinterpret_cast<Key*>(memory_.as<char>().data)),
+        waiting_(reinterpret_cast<std::uint32_t*>(keys_ + vertices + 1)),
         ready_(waiting_ + vertices + 1),
         reached_(ready_ + vertices + 1) {}
 

@@ -11,20 +11,22 @@ namespace warpfit::on_gpu {
 
 /// How a team chooses what to expand.
 struct Pace {
-  std::uint32_t width;  ///< So many vertices cost a round no more than one does, so they all go.
-  int least_taken;      ///< Of each 32 that wait, when more do.
-  int per_warp;         ///< The vertices whose arcs fill a warp.
-  bool peeks;           ///< Most offers fail, so a load should go before the atomic.
+  std::uint32_t width;       ///< So many vertices cost a round no more than one does, so they all go.
+  int least_taken;           ///< Of each 32 that wait, when more do.
+  int per_warp;              ///< The vertices whose arcs fill a warp.
+  bool peeks;                ///< Most offers fail, so a load should go before the atomic.
+  std::uint32_t hub_degree;  ///< Longer lists of arcs are shared among the warps of a block.
   bool has_hubs;
 };
 
-/// Longer lists of arcs are shared among the warps of a block.
-inline constexpr int hub_degree = 256;
+/// Narrower strips were never faster than both this and single searches.
+inline constexpr int strip_width = 32;
 
 /// A block for each search.
 struct BlockTeams {
   int blocks;
   int threads;
+  int width;                  ///< The sources of one search: 1 or `strip_width`.
   std::uint32_t shared_keys;  ///< The first vertices keep their keys in shared memory.
   double pairs_per_row;       ///< Expected.
 };
@@ -36,6 +38,7 @@ inline int list_bytes(const apsp::Problem& problem) { return std::isfinite(probl
 int shared_bytes_before_keys(int threads);
 
 apsp::Method build_relax(const apsp::Problem& problem, Pace pace, BlockTeams teams);
+apsp::Method build_lanes(const apsp::Problem& problem, Pace pace, BlockTeams teams);
 
 /// Teams of several blocks, which take the sources in turn.
 std::vector<Team> wide_teams(const apsp::Problem& problem);

@@ -29,7 +29,7 @@ Trial::Trial(const Case& graph, const Reference& reference, Backend backend, Ele
              double most_bytes)
     : graph_(graph),
       reference_(reference),
-      options_{.backend = backend, .type = type, .limit = graph.limit},
+      options_{.backend = backend, .type = type, .limit = graph.limit, .pairs = graph.wants_pairs},
       memory_(backend == Backend::cuda ? Memory::device : Memory::host) {
   if (!graph.sources.empty()) options_.sources = graph.sources;
   if (graph.is_dense() && memory_ == Memory::device) {

@@ -96,7 +96,7 @@ TEST_P(Searches, RelaxListsFarMorePairsThanItExpected) {
 
 TEST_P(Searches, RelaxIsChosenForThePairsOfAGraphInManyPieces) {
   const Network network(100'000, {{0, 1, 1}});
-  const ApspPlan chosen = plan(network.view(), {.limit = 5});
+  const ApspPlan chosen = plan(network.view(), {.limit = 5, .pairs = true});
   ASSERT_TRUE(chosen.explain().chosen().name.starts_with("relax threads")) << chosen;
   std::size_t pairs = 0;
   chosen.for_each_pair_block([&](const PairBlock& block) { pairs += block.columns.size; });

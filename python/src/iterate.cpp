@@ -1,0 +1,63 @@
+// Conjugate gradients and PageRank. Each call plans, runs, and returns how it converged and its explanation.
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/vector.h>
+
+#include "arrays.hpp"
+
+namespace warpfit::python {
+namespace {
+
+struct Run {
+  Backend backend;
+  Stream stream;
+  Stopping stopping;
+};
+
+struct Outcome {
+  Convergence convergence;
+  Explanation explanation;
+};
+
+void make_run(Run* self, Backend backend, std::uintptr_t stream, std::optional<double> tolerance,
+              std::optional<std::int64_t> most_iterations, const Progress& progress) {
+  const auto report = [progress](const Convergence& so_far) { progress(so_far.iterations); };
+  new (self) Run{backend, stream_at(stream), {tolerance, most_iterations, report}};
+}
+
+template <class T>
+Outcome solve(const Run& run, const Matrix& matrix, bool jacobi, const In& b, const MaybeIn& guess,
+              const Out& x) {
+  const CgPlan<T> plan(matrix.view, {.backend = run.backend, .stream = run.stream, .jacobi = jacobi});
+  return {plan.solve(span_of<const T>(array_of(b)), span_of<T>(array_of(x)),
+                     {span_of<const T>(array_of(guess)), run.stopping, run.stream}),
+          plan.explain()};
+}
+
+template <class T>
+Outcome rank(const Run& run, const Graph& graph, double damping, const MaybeIn& personalization,
+             const MaybeIn& dangling, const Out& ranks) {
+  const PageRankPlan<T> plan(graph.view, {.backend = run.backend, .stream = run.stream});
+  return {plan.rank(span_of<T>(array_of(ranks)),
+                    {damping, array_of(personalization), array_of(dangling), run.stopping, run.stream}),
+          plan.explain()};
+}
+
+}  // namespace
+
+void bind_iterate(nb::module_& module) {
+  const auto given = nb::arg();
+  const auto optional = nb::arg().none();
+  nb::class_<Outcome>(module, "Outcome")
+      .def_prop_ro("iterations", [](const Outcome& outcome) { return outcome.convergence.iterations; })
+      .def_prop_ro("residual", [](const Outcome& outcome) { return outcome.convergence.residual; })
+      .def_prop_ro("history", [](const Outcome& outcome) { return outcome.convergence.history; })
+      .def("explain", [](const Outcome& outcome) { return fields_of(outcome.explanation); });
+  nb::class_<Run>(module, "Run")
+      .def("__init__", make_run, given, given, optional, optional, given)
+      .def("solve_f", solve<float>, given, given, given, optional, given, WithoutGil())
+      .def("solve_d", solve<double>, given, given, given, optional, given, WithoutGil())
+      .def("rank_f", rank<float>, given, given, optional, optional, given, WithoutGil())
+      .def("rank_d", rank<double>, given, given, optional, optional, given, WithoutGil());
+}
+
+}  // namespace warpfit::python

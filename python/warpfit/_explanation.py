@@ -1,0 +1,55 @@
+"""What a plan knows about itself, as text and for a notebook."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import NamedTuple
+
+from warpfit._places import Native
+
+
+def html_table(caption: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    def line(tag: str, cells: Sequence[object]) -> str:
+        texts = (f"{cell:,.1f}" if isinstance(cell, float) else escape(str(cell)) for cell in cells)
+        return "<tr>" + "".join(f"<{tag}>{text}</{tag}>" for text in texts) + "</tr>"
+
+    body = "".join(line("td", row) for row in rows)
+    return f"<table><caption>{escape(caption)}</caption>{line('th', header)}{body}</table>"
+
+
+class Candidate(NamedTuple):
+    """One algorithm with its layout, and the model's time for a run."""
+
+    name: str
+    low_us: float
+    high_us: float
+    limit: str
+    setup_us: float
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """What the planner saw, what it weighed, and what it chose: the first of `candidates`."""
+
+    device: str
+    features: dict[str, float]
+    candidates: list[Candidate]
+    reason: str
+    layout: str
+    bytes: int
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text.rstrip()
+
+    def _repr_html_(self) -> str:
+        caption = f"{self.candidates[0].name} on {self.device}: {self.reason}"
+        return html_table(
+            caption, ("Candidate", "From, µs", "To, µs", "Limit", "Set-up, µs"), self.candidates
+        )
+
+
+def explanation_of(plan: Native) -> Explanation:
+    fields = plan.explain()
+    fields["candidates"] = [Candidate(*candidate) for candidate in fields["candidates"]]
+    return Explanation(**fields)

@@ -1,0 +1,202 @@
+"""The NetworkX backend. Its functions have NetworkX's names, arguments, results and errors."""
+
+import math
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+
+from warpfit import _iterate
+from warpfit._errors import ConvergenceError
+from warpfit._graph import Graph
+from warpfit._inputs import edge_weights
+from warpfit._network import Lengths, Network, Routes, Tree, Weight, as_weights, solve
+from warpfit._places import Array, Native
+
+Cutoff = float | None
+Chances = Mapping[Hashable, float] | None
+
+
+def convert_from_nx(graph: Native, *_: object, **__: object) -> Network:
+    return Network(graph)
+
+
+def convert_to_nx(result: Native, **_: object) -> Native:
+    return result.original if isinstance(result, Network) else result
+
+
+def _for_dijkstra(G: Network, weight: Weight) -> Graph:
+    graph = G.weighted(weight)
+    if graph.weights is not None and (graph.weights < 0).any():
+        raise NotImplementedError("Dijkstra's algorithm is not defined for negative weights")
+    return graph
+
+
+def _hop_limit(cutoff: Cutoff) -> Cutoff:
+    """NetworkX goes on while the level is below the cutoff."""
+    return None if cutoff is None or cutoff == math.inf else math.ceil(cutoff)
+
+
+def _lengths(trees: Iterator[tuple[Hashable, Tree]]) -> Iterator[tuple[Hashable, Lengths]]:
+    return ((source, tree.lengths()) for source, tree in trees)
+
+
+def _routes(trees: Iterator[tuple[Hashable, Tree]]) -> Iterator[tuple[Hashable, Routes]]:
+    return ((source, tree.routes()) for source, tree in trees)
+
+
+def single_source_shortest_path_length(G: Network, source: Hashable, cutoff: Cutoff = None) -> Lengths:
+    return G.hops(source, cutoff).lengths()
+
+
+def single_target_shortest_path_length(G: Network, target: Hashable, cutoff: Cutoff = None) -> Lengths:
+    return G.hops(target, cutoff, reverse=True).lengths()
+
+
+def single_source_shortest_path(G: Network, source: Hashable, cutoff: Cutoff = None) -> Routes:
+    return G.hops(source, cutoff).routes()
+
+
+def all_pairs_shortest_path_length(G: Network, cutoff: Cutoff = None) -> Iterator[tuple[Hashable, Lengths]]:
+    return _lengths(G.trees(G.unweighted, _hop_limit(cutoff)))
+
+
+def all_pairs_shortest_path(G: Network, cutoff: Cutoff = None) -> Iterator[tuple[Hashable, Routes]]:
+    return _routes(G.trees(G.unweighted, _hop_limit(cutoff), routes=True))
+
+
+def single_source_dijkstra_path_length(
+    G: Network, source: Hashable, cutoff: Cutoff = None, weight: Weight = "weight"
+) -> Lengths:
+    return G.tree(_for_dijkstra(G, weight), source, cutoff).lengths()
+
+
+def single_source_dijkstra_path(
+    G: Network, source: Hashable, cutoff: Cutoff = None, weight: Weight = "weight"
+) -> Routes:
+    return G.tree(_for_dijkstra(G, weight), source, cutoff, routes=True).routes()
+
+
+def all_pairs_dijkstra_path_length(
+    G: Network, cutoff: Cutoff = None, weight: Weight = "weight"
+) -> Iterator[tuple[Hashable, Lengths]]:
+    return _lengths(G.trees(_for_dijkstra(G, weight), cutoff))
+
+
+def all_pairs_dijkstra_path(
+    G: Network, cutoff: Cutoff = None, weight: Weight = "weight"
+) -> Iterator[tuple[Hashable, Routes]]:
+    return _routes(G.trees(_for_dijkstra(G, weight), cutoff, routes=True))
+
+
+def all_pairs_dijkstra(
+    G: Network, cutoff: Cutoff = None, weight: Weight = "weight"
+) -> Iterator[tuple[Hashable, tuple[Lengths, Routes]]]:
+    trees = G.trees(_for_dijkstra(G, weight), cutoff, routes=True)
+    return ((source, (tree.lengths(), tree.routes())) for source, tree in trees)
+
+
+def single_source_bellman_ford_path_length(
+    G: Network, source: Hashable, weight: Weight = "weight"
+) -> Lengths:
+    return G.tree(G.weighted(weight), source).lengths()
+
+
+def single_source_bellman_ford_path(G: Network, source: Hashable, weight: Weight = "weight") -> Routes:
+    return G.tree(G.weighted(weight), source, routes=True).routes()
+
+
+def all_pairs_bellman_ford_path_length(
+    G: Network, weight: Weight = "weight"
+) -> Iterator[tuple[Hashable, Lengths]]:
+    return _lengths(G.trees(G.weighted(weight)))
+
+
+def all_pairs_bellman_ford_path(G: Network, weight: Weight = "weight") -> Iterator[tuple[Hashable, Routes]]:
+    return _routes(G.trees(G.weighted(weight), routes=True))
+
+
+def johnson(G: Network, weight: Weight = "weight") -> dict[Hashable, Routes]:
+    return dict(all_pairs_bellman_ford_path(G, weight))
+
+
+def floyd_warshall_numpy(
+    G: Network, nodelist: list[Hashable] | None = None, weight: Weight = "weight"
+) -> Array:
+    if nodelist is not None and not len(nodelist) == len(G) == len(set(nodelist)):
+        raise nx.NetworkXError("nodelist must contain every node in G with no repeats.")
+    order = None if nodelist is None else G.find(nodelist, nx.NetworkXError)
+    return solve(G.weighted(weight), order, order).distances
+
+
+def floyd_warshall(G: Network, weight: Weight = "weight") -> dict[Hashable, Lengths]:
+    unreached = dict.fromkeys(G, math.inf)
+    return {source: unreached | lengths for source, lengths in all_pairs_bellman_ford_path_length(G, weight)}
+
+
+def has_path(G: Network, source: Hashable, target: Hashable) -> bool:
+    start, end = G.find([source, target])
+    return bool(G.search(np.array([start])).levels[end] >= 0)
+
+
+def _levels(G: Network, source: Hashable, limit: Cutoff = None, reverse: bool = False) -> Array:
+    return G.search(G.find([source], nx.NetworkXError), limit, reverse).levels
+
+
+def descendants(G: Network, source: Hashable) -> set[Hashable]:
+    return set(G.ids[_levels(G, source) > 0])
+
+
+def ancestors(G: Network, source: Hashable) -> set[Hashable]:
+    return set(G.ids[_levels(G, source, reverse=True) > 0])
+
+
+def descendants_at_distance(G: Network, source: Hashable, distance: int) -> set[Hashable]:
+    levels = _levels(G, source, distance)
+    return set(G.ids[(levels == distance) & (levels >= 0)])
+
+
+def bfs_layers(G: Network, sources: Native) -> Iterator[list[Hashable]]:
+    vertices = G.find([sources] if sources in G.original else sources, nx.NetworkXError)
+    if len(vertices) > 0:
+        levels = G.search(vertices).levels
+        order = np.argsort(levels, kind="stable")
+        _, *layers = np.split(G.ids[order], np.searchsorted(levels[order], range(levels.max() + 1)))
+        yield from (layer.tolist() for layer in layers)
+
+
+def pagerank(
+    G: Network,
+    alpha: float = 0.85,
+    personalization: Chances = None,
+    max_iter: int = 100,
+    tol: float = 1e-6,
+    nstart: Chances = None,
+    weight: Weight = "weight",
+    dangling: Chances = None,
+) -> dict[Hashable, float]:
+    if len(G) == 0:
+        return {}
+    weights = as_weights(edge_weights(G.original, weight, sum))
+    if not 0 <= alpha < 1 or not (weights >= 0).all():
+        raise NotImplementedError("warpfit needs 0 <= alpha < 1, and no negative weight")
+    if max_iter < 1:
+        raise nx.PowerIterationFailedConvergence(max_iter)
+    jumps, exits = (
+        None if each is None else [each.get(n, 0) for n in G] for each in (personalization, dangling)
+    )
+    if jumps is not None and sum(jumps) == 0:
+        raise ZeroDivisionError("personalization adds up to 0")
+    try:
+        ranks = _iterate.pagerank(
+            replace(G.unweighted, weights=weights, directed=True),
+            damping=alpha,
+            personalization=jumps,
+            dangling=exits,
+            tolerance=tol * len(G),
+            maxiter=max_iter,
+        )
+    except ConvergenceError as error:
+        raise nx.PowerIterationFailedConvergence(max_iter) from error
+    return dict(zip(G, ranks.array.tolist(), strict=True))

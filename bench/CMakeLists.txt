@@ -67,3 +67,4 @@ endif()
 set_source_files_properties(
   common/command.cpp common/results.cpp iterate/main.cpp spmv/alternating.cpp spmv/blocks.cpp spmv/extras.cpp spmv/main.cpp
   spmv/product.cpp spmv/record.cpp PROPERTIES COMPILE_OPTIONS -O0)
+add_subdirectory(scalar)

@@ -347,6 +347,36 @@ void add_advise(CLI::App& parent, AdviseCommand& command) {
   });
 }
 
+void add_scalar(CLI::App& parent, ScalarCommand& command) {
+  CLI::App& app =
+      *parent.add_subcommand("scalar", "Find a kernel's uniform work, and simulate a scalar pipeline");
+  add_kernel_options(app, command.kernel);
+  Architecture& design = command.design;
+  add_choice(app, "--unit", design.unit,
+             {{"none", ScalarUnit::none}, {"integer", ScalarUnit::integer}, {"full", ScalarUnit::full}},
+             "The design's scalar unit; full unless given");
+  add_choice(app, "--scheduler", design.scheduler,
+             {{"round-robin", WarpScheduler::round_robin},
+              {"greedy-then-oldest", WarpScheduler::greedy_then_oldest},
+              {"scalar-aware", WarpScheduler::scalar_aware}},
+             "Its warp scheduler; scalar-aware unless given");
+  add_choice(app, "--dispatch", design.dual_dispatch, {{"single", false}, {"dual", true}},
+             "dual, the default, issues a scalar beside a vector instruction");
+  add_choice(app, "--warp-size", design.warp_size, {{"16", 16}, {"32", 32}, {"64", 64}}, "32 unless given");
+  app.add_flag("--sub-warps", design.sub_warps, "Skip groups of 8 lanes that are all idle");
+  add_choice(app, "--device", command.backend, {{"auto", Backend::automatic}, {"cpu", Backend::cpu}},
+             "The simulator runs on the CPU");
+  app.add_flag("--explain", command.explain, "Print every source line, and pipelines, stalls and energy");
+  app.add_flag("--json", command.json, "Print everything as one JSON object");
+  app.add_option("--report", command.report, "Write everything as a page")
+      ->type_name("FILE.html")
+      ->check(check_input);
+  app.callback([&] {
+    refuse_to_replace(command.kernel.launch.file, command.report, "kernel");
+    run(command);
+  });
+}
+
 int parse_and_run(int argc, char** argv) {
   CLI::App app("Sparse products, graph searches and matrix chains, planned by a model of the device.",
                "warpfit");
@@ -371,6 +401,8 @@ int parse_and_run(int argc, char** argv) {
   add_chain(app, chain);
   AdviseCommand advise;
   add_advise(app, advise);
+  ScalarCommand scalar;
+  add_scalar(app, scalar);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

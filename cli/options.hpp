@@ -12,6 +12,7 @@
 #include "warpfit/device.hpp"
 #include "warpfit/iterate.hpp"
 #include "warpfit/kernel.hpp"
+#include "warpfit/scalar.hpp"
 
 namespace warpfit::cli {
 
@@ -105,6 +106,14 @@ struct AdviseCommand : CommonOptions {
 };
 
 void run(const AdviseCommand& command);
+
+struct ScalarCommand : CommonOptions {
+  KernelInput kernel;
+  Architecture design = scalar_vector_design;
+  std::string report;
+};
+
+void run(const ScalarCommand& command);
 
 struct ChainCommand : CommonOptions {
   std::vector<std::string> input;  ///< The dimensions, or the name of a file.

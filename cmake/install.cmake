@@ -1,7 +1,7 @@
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/warpfit)
 
-install(TARGETS warpfit warpfit_kernel warpfit_advise EXPORT warpfit)
+install(TARGETS warpfit warpfit_kernel warpfit_advise warpfit_scalar EXPORT warpfit)
 install(DIRECTORY include/ TYPE INCLUDE)
 if(WARPFIT_HAS_CUDA)
   install(TARGETS warpfit_loop EXPORT warpfit)

@@ -15,3 +15,4 @@ set_property(SOURCE toolchain.cpp PROPERTY COMPILE_DEFINITIONS
                                            WARPFIT_TOOL_FOLDERS="${CUDAToolkit_BIN_DIR}:${host_folder}")
 
 add_subdirectory(advise)
+add_subdirectory(scalar)

@@ -14,3 +14,6 @@ if(WARPFIT_HAS_CUDA)
                                                  WARPFIT_OWN_PTX="$<TARGET_OBJECTS:own_kernels_ptx>")
   add_dependencies(advise_test cases_ptx own_kernels_ptx)
 endif()
+
+warpfit_test(scalar_test multiprocessor_test.cpp uniformity_test.cpp)
+target_link_libraries(scalar_test PRIVATE warpfit_scalar)

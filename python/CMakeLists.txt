@@ -4,10 +4,10 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
 find_package(nanobind 2.9 CONFIG REQUIRED)
 
 nanobind_add_module(warpfit_python NB_SUPPRESS_WARNINGS src/arrays.cpp src/iterate.cpp src/kernels.cpp
-                    src/module.cpp src/paths.cpp src/read.cpp src/spmv.cpp)
+                    src/module.cpp src/paths.cpp src/read.cpp src/scalar.cpp src/spmv.cpp)
 target_include_directories(warpfit_python PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(warpfit_python PRIVATE WARPFIT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(warpfit_python PRIVATE warpfit_advise OpenMP::OpenMP_CXX)
+target_link_libraries(warpfit_python PRIVATE warpfit_scalar OpenMP::OpenMP_CXX)
 # PyTorch and CuPy bring their own CUDA runtime and CCCL, which must not meet these.
 target_link_options(warpfit_python PRIVATE LINKER:--exclude-libs,ALL)
 set(package ${CMAKE_CURRENT_BINARY_DIR}/warpfit)

@@ -69,6 +69,7 @@ void bind_spmv(nb::module_& module);
 void bind_paths(nb::module_& module);
 void bind_iterate(nb::module_& module);
 void bind_kernels(nb::module_& module);
+void bind_scalar(nb::module_& module);
 void bind_read(nb::module_& module);
 
 }  // namespace warpfit::python

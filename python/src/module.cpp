@@ -70,5 +70,6 @@ NB_MODULE(_core, module) {
   bind_paths(module);
   bind_iterate(module);
   bind_kernels(module);
+  bind_scalar(module);
   bind_read(module);
 }

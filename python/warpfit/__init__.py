@@ -24,10 +24,12 @@ from warpfit._launch import LaunchOptions
 from warpfit._operator import Operator, plan
 from warpfit._paths import Distances, Search, apsp, bfs
 from warpfit._read import read, read_graph
+from warpfit._scalar import Architecture, ScalarStudy, Simulation, UniformCounts, scalar
 
 __version__: str = _core.version
 __all__ = [
     "Advice",
+    "Architecture",
     "Candidate",
     "Chain",
     "Convergence",
@@ -45,7 +47,10 @@ __all__ = [
     "Operator",
     "Ranks",
     "Reason",
+    "ScalarStudy",
     "Search",
+    "Simulation",
+    "UniformCounts",
     "WeightError",
     "advise",
     "apsp",
@@ -59,5 +64,6 @@ __all__ = [
     "plan",
     "read",
     "read_graph",
+    "scalar",
     "why_no_gpu",
 ]

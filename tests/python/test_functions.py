@@ -184,15 +184,22 @@ def test_a_long_call_shows_progress_and_stops_on_ctrl_c(unit, monkeypatch, devic
     assert unit in sys.stderr.getvalue()
 
 
-def test_other_threads_run_during_a_long_call():
-    """With no forced switches, this thread can run only when the call lets go of the GIL."""
-    system, done, interval = slow_system(5000), [], sys.getswitchinterval()
-    system = (system[0].tocsr(), system[1])
+def test_other_threads_run_during_a_long_call(monkeypatch):
+    """With no forced switches, the other thread can run only if the core lets go of the GIL."""
+    under_way, answers, interval = threading.Event(), [], sys.getswitchinterval()
+
+    def report(*_):
+        under_way.set()
+        if answers:
+            raise InterruptedError
+
+    monkeypatch.setattr(_progress.Progress, "__call__", report)
+    other = threading.Thread(target=lambda: answers.append(under_way.wait(60)))
+    other.start()
     sys.setswitchinterval(100)
-    worker = threading.Thread(target=lambda: done.append(warpfit.cg(*system, device="cpu")))
-    worker.start()
-    was_running = not done
-    worker.join()
-    sys.setswitchinterval(interval)
-    assert was_running
-    assert len(done) == 1
+    try:
+        with pytest.raises(InterruptedError):
+            warpfit.cg(*slow_system(), device="cpu")
+    finally:
+        sys.setswitchinterval(interval)
+    other.join()

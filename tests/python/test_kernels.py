@@ -44,6 +44,22 @@ def test_wrong_options_are_refused():
         warpfit.advise(GATHER, **LAUNCH, arguments={})
 
 
+def test_a_loop_on_the_block_is_uniform_and_one_on_the_thread_is_not():
+    source = """__global__ void mix(int n, unsigned* out) {
+      unsigned h = SEED;
+      for (int k = 0; k < n; ++k) h = (h ^ (h >> 7)) * 31 + k;
+      out[blockIdx.x * blockDim.x + threadIdx.x] = h;
+    }"""
+    launch = dict(size=4096, block=128, args={"n": 64, "out": "u32[4096]"})
+    plain, full = warpfit.Architecture("none"), warpfit.Architecture("full")
+    uniform = warpfit.scalar(source, **launch, defines=["SEED=blockIdx.x"], architectures=[plain, full])
+    varied = warpfit.scalar(source, **launch, defines=["SEED=threadIdx.x"])
+    assert varied.uniform_share < 0.6 < 0.9 < uniform.uniform_share <= 1
+    assert uniform.lines["kernel.cu:3"].uniform_share == 1
+    assert uniform.simulations[plain].scalar_instructions == 0 < uniform.simulations[full].scalar_instructions
+    assert "kernel.cu:3" in uniform._repr_html_()
+
+
 def test_a_cupy_kernel_runs_with_the_advised_shape():
     cupy = pytest.importorskip("cupy")
     kernel = cupy.RawKernel(GATHER, "gather", options=("-DSCALE=2",))

@@ -3,8 +3,11 @@
 
 #include <fmt/format.h>
 
+#include <sstream>
+
 #include "advise_report.hpp"
-#include "kernel/subject.hpp"
+#include "kernel/advise/advisor.hpp"
+#include "kernel/advise/counters.hpp"
 #include "kernel_input.hpp"
 #include "output.hpp"
 #include "summary.hpp"
@@ -59,7 +62,23 @@ void add_shapes(Summary& summary, const Advice& advice, bool explains) {
   summary.add("shapes", explains ? indented(table) : "", json);
 }
 
-void print_summary(const AdviseCommand& command, const Advice& advice) {
+/// Runs this same command under the profiler. Where that fails, it adds a note.
+std::vector<Reason> ask_counters(Advice& advice) {
+  try {
+    std::vector<std::string> words;
+    std::istringstream line(kernel::read_text_file("/proc/self/cmdline"));
+    for (std::string word; std::getline(line, word, '\0');) words.push_back(word);
+    words.at(0) = std::filesystem::read_symlink("/proc/self/exe");
+    words.insert(std::ranges::find(words, "advise") + 1, "--profiled-block=" + to_text(advice.block, ","));
+    const std::vector<kernel::Counters> launches = kernel::read_counters(words, {advice.kernel});
+    return kernel::explain_gap(launches.front(), launches.back());
+  } catch (const std::exception& error) {
+    advice.notes.push_back(std::string("no hardware counters were read: ") + error.what());
+    return {};
+  }
+}
+
+void print_summary(const AdviseCommand& command, const Advice& advice, const std::vector<Reason>& counters) {
   const LaunchShape& current = advice.current;
   const double speedup = advice.measured_us > 0
                              ? current.measured_us / advice.measured_us
@@ -70,7 +89,9 @@ void print_summary(const AdviseCommand& command, const Advice& advice) {
   summary.add("device", advice.device, {{"name", advice.device}});
   summary.add(
       "block",
-      to_text(advice.block) + (is_kept ? ", as now" : fmt::format(", about {:.2f} times as fast", speedup)),
+      to_text(advice.block) + (is_kept           ? ", as now"
+                               : speedup < 1.005 ? ", about as fast"
+                                                 : fmt::format(", about {:.2f} times as fast", speedup)),
       advice.block);
   summary.add("grid", to_text(advice.grid), advice.grid);
   summary.add("shared_bytes", "", advice.shared_bytes);
@@ -80,6 +101,7 @@ void print_summary(const AdviseCommand& command, const Advice& advice) {
   summary.add("current", is_kept ? "" : to_text(current.block) + ": " + time_of(current),
               to_json(current, command.explain));
   add_reasons(summary, "why", advice.reasons);
+  add_reasons(summary, "counted", counters);
   add_reasons(summary, "remains", advice.remaining);
   summary.add("check", advice.check, advice.check);
   std::string notes;
@@ -118,18 +140,25 @@ std::string t4_results(const Advice& advice) {
 }  // namespace
 
 void run(const AdviseCommand& command) {
+  if (!command.profiled_block.empty()) {
+    const kernel::Subject subject(read_launch(command.kernel), kernel::gpu_toolchain());
+    return kernel::launch_once(subject,
+                               {subject.launch().block, kernel::read_extents(command.profiled_block)});
+  }
   for (const std::string& path : {command.output, command.report}) {
     if (!path.empty()) require_writable(path);
   }
-  const Advice advice =
+  Advice advice =
       advise(read_launch(command.kernel), {command.backend, command.measures ? command.trials : 0});
+  const bool has_gap = command.measures && advice.block != advice.current.block;
+  const std::vector<Reason> counters = has_gap ? ask_counters(advice) : std::vector<Reason>();
   std::vector<Output> outputs;
   if (!command.report.empty())
-    outputs.push_back({command.report, [&](const io::Sink& sink) { sink(html_report(advice)); }});
+    outputs.push_back({command.report, [&](const io::Sink& sink) { sink(html_report(advice, counters)); }});
   if (!command.output.empty())
     outputs.push_back({command.output, [&](const io::Sink& sink) { sink(t4_results(advice)); }});
   write_outputs(outputs);
-  if (wants_summary(command)) print_summary(command, advice);
+  if (wants_summary(command)) print_summary(command, advice, counters);
 }
 
 }  // namespace warpfit::cli

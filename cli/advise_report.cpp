@@ -71,12 +71,13 @@ std::string to_text(const Reason& reason) {
   return (reason.place.empty() ? "" : reason.place + ": ") + reason.cause + ": " + reason.text;
 }
 
-std::string html_report(const Advice& advice) {
+std::string html_report(const Advice& advice, const std::vector<Reason>& counters) {
   std::string body = fmt::format(
       "<p>On the {}, use a block of <b>{}</b>: {}.<br>In use is {}: {}.</p>\n<pre>{}</pre>\n",
       escaped(advice.device), kernel::to_text(advice.block), time_of(advice),
       kernel::to_text(advice.current.block), time_of(advice.current), escaped(lines_to_paste(advice)));
-  body += section("Why", advice.reasons) + section("What remains", advice.remaining);
+  body += section("Why", advice.reasons) + section("Hardware counters", counters) +
+          section("What remains", advice.remaining);
   body +=
       "<h2>Predicted time of each block, over the advised one's</h2>\n"
       "<p>The advised block is framed, the one in use underlined, and those refused struck out.</p>\n";

@@ -16,6 +16,6 @@ std::string time_of(const LaunchShape& shape);
 std::string to_text(const Reason& reason);
 
 /// A page that needs no other file and no script.
-std::string html_report(const Advice& advice);
+std::string html_report(const Advice& advice, const std::vector<Reason>& counters);
 
 }  // namespace warpfit::cli

@@ -332,6 +332,7 @@ void add_advise(CLI::App& parent, AdviseCommand& command) {
       ->description("The card to advise for; cpu is an H100, and so is auto with no GPU");
   add_choice(app, "--plan", command.measures, {{"estimate", false}, {"measure", true}},
              "measure also times the best few on the GPU");
+  app.add_option("--profiled-block", command.profiled_block)->group("");
   app.add_option("--trials", command.trials, "How many it times; 5 unless given")
       ->check(CLI::Range(1, 1000).description(""));
   app.add_option("--report", command.report, "Write a report with a heat map of the shapes")

@@ -103,6 +103,7 @@ struct AdviseCommand : CommonOptions {
   bool measures = false;
   int trials = 5;
   std::string report;
+  std::string profiled_block;  ///< Set when the command runs itself under a profiler, only to launch twice.
 };
 
 void run(const AdviseCommand& command);

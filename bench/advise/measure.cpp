@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <ctime>
 #include <optional>
 
 #include "advise/tasks.hpp"
@@ -97,6 +98,28 @@ void measure_case(const KernelCase& each, const Prepared& prepared, bool verifie
 }
 
 }  // namespace
+
+void time_interpreter(const Suite& suite) {
+  std::vector<double> rates;
+  std::cout << "case,million_warp_instructions_per_cpu_second\n";
+  for (const KernelCase& each : suite.cases) {
+    attempt(each, [&] {
+      const kernel::Subject subject(each.launch, suite.toolchain);
+      const kernel::Shape shape = kernel::current_shape(subject, shared_bytes_per_block);
+      ptx::GlobalMemory memory(subject.bind(shape.variant->kernel, subject.problem()).regions);
+      const std::clock_t start = std::clock();
+      ptx::Interpreter interpreter(shape.program(), shape.variant->kernel.flow, shape.launch, memory);
+      for (std::int64_t block = 0; block < shape.blocks() && interpreter.executed() < 200'000; ++block) {
+        interpreter.run_block(ptx::position_in(shape.launch.grid, block));
+      }
+      rates.push_back(1e-6 * CLOCKS_PER_SEC * static_cast<double>(interpreter.executed()) /
+                      static_cast<double>(std::clock() - start));
+      std::cout << each.name << ',' << rates.back() << '\n';
+    });
+  }
+  std::ranges::sort(rates);
+  if (!rates.empty()) std::cerr << "Median " << rates[rates.size() / 2] << ", least " << rates[0] << '\n';
+}
 
 void measure(const Suite& suite, bool verifies) {
   std::vector<Prepared> all(suite.cases.size());

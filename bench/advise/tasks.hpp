@@ -29,6 +29,17 @@ void attempt(const KernelCase& each, const Work& work) {
 /// each other, and those of the first and last blocks with the interpreter's.
 void measure(const Suite& suite, bool verifies);
 
+/// For each case: the first cause that the interpreter names, and that hardware counters name. `launching` is
+/// the command that calls `launch_pairs` on the same suite.
+void name_causes(const Suite& suite, const std::vector<std::string>& launching);
+
+/// Launches each case with its block in use, and then with the advised one.
+void launch_pairs(const Suite& suite);
+
+/// The interpreter's speed on each case's first blocks, with no loop sampled. The median goes to standard
+/// error.
+void time_interpreter(const Suite& suite);
+
 /// For each shape that `measure` has timed: its time, and what the trees see of it.
 void print_features(const Suite& suite, const std::filesystem::path& times);
 

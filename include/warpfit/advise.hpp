@@ -35,7 +35,8 @@ struct LaunchShape {
 };
 
 struct Reason {
-  /// "coalescing", "reuse", "bank conflicts", "divergence", "tail wave", "occupancy" or "block starts".
+  /// "coalescing", "reuse", "bank conflicts", "divergence", "tail wave", "occupancy", "overhead" or "block
+  /// starts".
   std::string cause;
   std::string place;  ///< "blur.cu:12", or empty if it is the launch's as a whole.
   std::string text;

@@ -49,6 +49,18 @@ std::string_view directive(std::string_view line, std::string_view name) {
   return line.starts_with(name) ? trimmed(line.substr(name.size())) : std::string_view();
 }
 
+bool is_directive(std::string_view line, std::string_view name) {
+  return directive(line, name).data() != nullptr;
+}
+
+bool has_include_guard(std::string_view code) {
+  code = trimmed(code);
+  const std::size_t end = std::min(code.find('\n'), code.size());
+  const std::string_view guard = directive(code.substr(0, end), "ifndef");
+  return !guard.empty() && directive(code.substr(end), "define").starts_with(guard) &&
+         is_directive(code.substr(code.rfind('\n') + 1), "endif");
+}
+
 std::string_view leading_identifier(std::string_view text) {
   return text.substr(0, std::ranges::find_if_not(text, in_identifier) - text.begin());
 }
@@ -142,7 +154,7 @@ Source::Source(const KernelLaunch& launch) {
     if (define.find('=') == npos) define += "=1";
     text_ += "#define " + define.replace(define.find('='), 1, " ") + '\n';
   }
-  append(launch.file, text, launch);
+  append(launch.file, text, launch, true);
   code_ = without_comments(text_);
   for_each_line(code_, [&](std::string_view line) {
     const std::string_view name = leading_identifier(directive(line, "define"));
@@ -153,32 +165,37 @@ Source::Source(const KernelLaunch& launch) {
   });
 }
 
-void Source::append(const fs::path& path, const std::string& text, const KernelLaunch& launch) {
+void Source::append(const fs::path& path, const std::string& text, const KernelLaunch& launch,
+                    bool is_certain) {
   std::error_code unnamed;
   const fs::path identity = fs::canonical(path, unnamed);
   if (!closed_.insert(identity).second) return;
   if (text_.size() > most_bytes) throw LimitError(launch.file.string() + " includes more than 256 MB");
   const std::string code = without_comments(text);
-  bool once = false;
+  const bool is_guarded = has_include_guard(code);
+  const bool asks_once = code.find("pragma once") != npos;
+  if (asks_once) {
+    const std::string guard =
+        "WARPFIT_ONCE_" + std::to_string(once_.emplace(identity, once_.size()).first->second);
+    text_ += "#ifndef " + guard + "\n#define " + guard + '\n';
+  }
   int number = 0;
+  int conditions = is_guarded ? -1 : 0;
   text_ += line_marker(1, path);
   for_each_line(code, [&](std::string_view line) {
     ++number;
     const std::string_view written = std::string_view(text).substr(line.data() - code.data(), line.size());
-    const bool asks_once = directive(line, "pragma") == "once";
-    once |= asks_once;
+    const bool ends_condition = is_directive(line, "endif");
+    conditions += static_cast<int>(is_directive(line, "if")) - static_cast<int>(ends_condition);
     const fs::path header = find_header(directive(line, "include"), path, launch.include_folders);
-    if (!header.empty()) {
-      append(header, read_text_file(header), launch);
-      text_ += line_marker(number + 1, path);
-    } else {
-      text_.append(asks_once ? "" : written) += '\n';
-      // A marker within a branch that is not taken has no effect, though the header's lines still count.
-      if (!directive(line, "endif").data() && !directive(line, "el").data()) return;
-      if (written == line && !trimmed(line).ends_with('\\')) text_ += line_marker(number + 1, path);
-    }
+    if (!header.empty()) append(header, read_text_file(header), launch, is_certain && conditions <= 0);
+    if (header.empty()) text_.append(directive(line, "pragma") == "once" ? "" : written) += '\n';
+    // A marker within a branch that is not taken has no effect, though the header's lines still count.
+    const bool ends_branch = (ends_condition || is_directive(line, "el")) && !trimmed(line).ends_with('\\');
+    if (!header.empty() || ends_branch) text_ += line_marker(number + 1, path);
   });
-  if (!once) closed_.erase(identity);
+  if (asks_once) text_ += "#endif\n";
+  if (!is_certain || !(asks_once || is_guarded)) closed_.erase(identity);
 }
 
 std::string Source::with(const MacroValues& macros) const {

@@ -40,13 +40,16 @@ class Source {
     std::size_t end = 0;
   };
 
-  void append(const std::filesystem::path& path, const std::string& text, const KernelLaunch& launch);
+  /// `is_certain` if no condition decides whether it is included.
+  void append(const std::filesystem::path& path, const std::string& text, const KernelLaunch& launch,
+              bool is_certain);
 
   bool is_ptx_ = false;
   std::string text_;
   std::string code_;  ///< The same, with blanks for comments.
   std::vector<Definition> definitions_;
-  std::set<std::filesystem::path> closed_;  ///< Headers that are being included, or that ask to be only once.
+  std::set<std::filesystem::path> closed_;             ///< Being included, or included for good.
+  std::map<std::filesystem::path, std::size_t> once_;  ///< Numbers the guards that stand for #pragma once.
 };
 
 /// "blur" of "void filters::blur<float>(float*)".

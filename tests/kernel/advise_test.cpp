@@ -2,6 +2,7 @@
 #include "warpfit/advise.hpp"
 
 #include "kernel/advise/check.hpp"
+#include "kernel/advise/counters.hpp"
 #include "kernel/advise/estimate.hpp"
 #include "kernel/support.hpp"
 #include "model/trees.hpp"
@@ -148,6 +149,20 @@ TEST(Advice, TrialRunsOnCudaTimeTheBestFewAndCompareThem) {
       4);
   EXPECT_THAT(advice.shapes, Each(Field(&LaunchShape::objection, "")));
   EXPECT_THAT(advice.check, HasSubstr("on the GPU, whole outputs match"));
+}
+
+TEST(Counters, NameTheLargestGain) {
+  const std::vector<kernel::Counters> launches = kernel::parse_counters(R"csv(==PROF== Connected
+"0","k(int, float *)","sm__cycles_active.max","cycle","10,000"
+"0","k(int, float *)","l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum","","8,000"
+"0","k(int, float *)","lts__t_sectors_op_read.sum","sector","1,100"
+"1","k(int, float *)","l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum","","0"
+"1","k(int, float *)","lts__t_sectors_op_read.sum","sector","1,000"
+)csv");
+  ASSERT_EQ(launches.size(), 2);
+  const std::vector<Reason> reasons = kernel::explain_gap(launches[0], launches[1]);
+  ASSERT_EQ(reasons.size(), 1);
+  EXPECT_EQ(reasons[0].cause + ": " + reasons[0].text, "bank conflicts: 0 conflicts, not 8000");
 }
 
 TEST(Trees, AddTheirLeaves) {

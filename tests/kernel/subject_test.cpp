@@ -18,6 +18,10 @@ TEST(Expression, FollowsC) {
 TEST(Subject, TakesATemplateOutOfAFileWithHostCodeAndHeaders) {
   SKIP_WITHOUT_NVCC();
   const SourceFile file(R"(
+#ifdef ABSENT
+#include "tile.h"
+#endif
+#include "tile.h"
 #include "tile.h"
 struct Scale { int count; float* factors; };
 __constant__ float bias[2];
@@ -27,7 +31,7 @@ template <class T> __global__ void __launch_bounds__(TILE) wave(const T* __restr
 }
 int main() { cudaThreadSynchronize(); }
 )");
-  file.folder.write("tile.h", "#pragma once\n#define TILE 64 // threads\n");
+  file.folder.write("tile.h", "#pragma once\n#define TILE 64 // threads\nstruct Once {};\n");
   KernelLaunch launch{.file = file.path,
                       .kernel = "wave<float>",
                       .size = {100, 1, 1},
@@ -45,7 +49,7 @@ int main() { cudaThreadSynchronize(); }
     EXPECT_NEAR(out[i], std::sin(in[i]) * std::exp(in[i]) * i + std::pow(in[i], 2.5) + 3, 1e-3);
   launch.arguments[1].value = "f32[99]";
   EXPECT_THAT(error_of([&] { interpret(launch); }),
-              HasSubstr("k.cu:7: thread (3, 0, 0) of block (3, 0, 0) reads byte 396 of in"));
+              HasSubstr("k.cu:11: thread (3, 0, 0) of block (3, 0, 0) reads byte 396 of in"));
 }
 
 TEST(Subject, SaysWhatToAdd) {

@@ -1,4 +1,4 @@
-add_library(warpfit_advise STATIC activity.cpp advisor.cpp check.cpp estimate.cpp outcome.cpp races.cpp rank.cpp
+add_library(warpfit_advise STATIC activity.cpp advisor.cpp check.cpp counters.cpp estimate.cpp outcome.cpp races.cpp rank.cpp
                                   reasons.cpp recorder.cpp shapes.cpp)
 add_library(warpfit::advise ALIAS warpfit_advise)
 set_target_properties(warpfit_advise PROPERTIES EXPORT_NAME advise)

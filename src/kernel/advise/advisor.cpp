@@ -131,6 +131,16 @@ Advice advise(const Subject& subject, const Profile& profile, int trials, const 
   return Advisor(subject, profile).advise(trials, run_trials);
 }
 
+void launch_once(const Subject& subject, const std::vector<Dim3>& blocks) {
+  for (const Dim3& block : blocks) {
+    const Shape shape = shape_of(subject, block);
+    GpuRun(subject, shape).run(shape);
+  }
+}
+
+// Code for the first card of a generation runs on all of it.
+Toolchain gpu_toolchain() { return {.architecture = 10 * gpu::attributes().major}; }
+
 }  // namespace warpfit::kernel
 
 warpfit::Advice warpfit::advise(const KernelLaunch& launch, const AdviseOptions& options) {
@@ -139,8 +149,7 @@ warpfit::Advice warpfit::advise(const KernelLaunch& launch, const AdviseOptions&
   if (resolve(options.trials > 0 ? Backend::cuda : options.backend) == Backend::cpu) {
     return kernel::advise(kernel::Subject(launch), known_gpu_profile());
   }
-  // Code for the first card of a generation runs on all of it.
-  const kernel::Subject subject(launch, {.architecture = 10 * gpu::attributes().major});
+  const kernel::Subject subject(launch, kernel::gpu_toolchain());
   return kernel::advise(subject, gpu_profile(), options.trials, [&](std::span<const kernel::Shape> shapes) {
     kernel::GpuRun gpu(subject, shapes[0]);
     return kernel::Trials{gpu.agree(shapes), gpu.time_us(shapes)};

@@ -22,4 +22,10 @@ using RunTrials = std::function<Trials(std::span<const Shape>)>;
 Advice advise(const Subject& subject, const Profile& profile, int trials = 0,
               const RunTrials& run_trials = {});
 
+/// Launches the kernel once with each of these blocks, for a profiler to watch.
+void launch_once(const Subject& subject, const std::vector<Dim3>& blocks);
+
+/// For the calling thread's GPU.
+Toolchain gpu_toolchain();
+
 }  // namespace warpfit::kernel

@@ -27,6 +27,24 @@ std::int64_t prime_from(std::int64_t least) {
   }
 }
 
+/// For a size of one dimension that is the product of two arguments, as of a width and a height.
+std::optional<Problem> with_small_factors(Problem problem, std::int64_t wanted) {
+  constexpr std::int64_t height = 7;
+  const std::int64_t width = prime_from(wanted / height);
+  for (auto& [first_name, first] : problem.scalars) {
+    for (auto& [second_name, second] : problem.scalars) {
+      if (&first == &second || first.value <= width || second.value <= height) continue;
+      if (first.value * second.value != problem.size[0] || problem.size[0] != ptx::volume(problem.size))
+        continue;
+      first.value = width;
+      second.value = height;
+      problem.size[0] = width * height;
+      return problem;
+    }
+  }
+  return std::nullopt;
+}
+
 /// Threads that pass values among them may add them in another order.
 bool cooperates(const ptx::Program& program) {
   return std::ranges::any_of(program.code, [](const ptx::Instruction& instruction) {
@@ -73,7 +91,7 @@ std::optional<Problem> Checker::shrunk_to(const Dim3& size) const {
     }
     follows |= number.value != value && !name.starts_with("size.");
   }
-  return follows ? std::optional(small) : std::nullopt;
+  return follows ? small : with_small_factors(real, size[0]);
 }
 
 bool Checker::is_affordable(const Problem& problem, double share) const {

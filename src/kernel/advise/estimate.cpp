@@ -11,6 +11,7 @@ namespace {
 
 using enum Count;
 
+constexpr std::int64_t survey_instructions = 20'000'000;
 constexpr double schedulers = 4;
 constexpr double store_sector_cost = 2;  // In loaded sectors. One that is only partly written costs the most.
 constexpr double atomic_us = 1.5e-3;     // Atomics on nearby addresses take turns.
@@ -176,10 +177,16 @@ Survey survey(const Subject& subject, Shapes shapes, const Profile& profile) {
     return Estimate{shape, std::move(activity), std::move(load)};
   };
   Survey found{{estimate(shapes.all[0])}, std::move(shapes.notes)};
+  const auto count = std::ssize(shapes.all);
+  const auto stride = static_cast<std::size_t>(std::min(
+      divide_up(found.estimates[0].activity.interpreted * count, survey_instructions), divide_up(count, 6)));
+  if (stride > 1)
+    found.notes.push_back("the kernel is slow to interpret, so only one block in " + std::to_string(stride) +
+                          " is weighed");
   std::vector<std::optional<Estimate>> others(shapes.all.size());
   std::vector<std::string> faults(shapes.all.size());
 #pragma omp parallel for schedule(dynamic)
-  for (std::size_t s = 1; s < others.size(); ++s) {
+  for (std::size_t s = 1; s < others.size(); s += stride) {
     try {
       others[s] = estimate(shapes.all[s]);
     } catch (const std::exception& error) {

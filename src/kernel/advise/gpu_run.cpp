@@ -44,7 +44,6 @@ class GpuRun::Device {
  public:
   Device(const Subject& subject, const Shape& current)
       : subject_(subject), first_buffer_(current.program().variables.size() + 1) {
-    gpu::require_device(gpu::current_device());
     const std::vector<ptx::Contents> regions =
         subject.bind(current.variant->kernel, subject.problem()).regions;
     buffers_.assign(regions.begin() + first_buffer_, regions.end());
@@ -54,7 +53,7 @@ class GpuRun::Device {
       bytes += round_up(buffer.bytes, 512) + gap_bytes;
     }
     memory_ = Buffer(bytes, Memory::device);
-    gpu::queue_fill(base(), 0, bytes, nullptr);
+    gpu::queue_fill(base(), 0, bytes, nullptr);  // Also gives this thread the context that the driver needs.
   }
 
   void fill(const Shape& shape) {

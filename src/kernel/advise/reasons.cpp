@@ -51,10 +51,6 @@ std::string figure(double value) {
   return text.str();
 }
 
-std::string change(double before, double after, const std::string& unit) {
-  return figure(after) + ' ' + unit + ", not " + figure(before);
-}
-
 double excess(const Measure& measure, const Tally& tally) {
   return measure.needed(tally) > 0 ? measure.waste(tally) / measure.needed(tally) : 1;
 }
@@ -67,11 +63,6 @@ Tally line_of(const Estimate& estimate, ptx::Place place) {
   const auto line = estimate.activity.lines.find(place);
   return line == estimate.activity.lines.end() ? Tally() : line->second;
 }
-
-struct Gain {
-  double us = 0;
-  Reason reason;
-};
 
 Gain gain_by_line(const Measure& measure, const Estimate& before, const Estimate& after) {
   const double ratio = excess(measure, before.activity.total) / excess(measure, after.activity.total);
@@ -97,9 +88,22 @@ double evenness(const Estimate& estimate, const Profile& profile) {
 
 }  // namespace
 
+std::string change(double before, double after, const std::string& unit) {
+  return figure(after) + ' ' + unit + ", not " + figure(before);
+}
+
+std::vector<Reason> largest_first(std::vector<Gain> gains, double least) {
+  std::ranges::stable_sort(gains, std::greater(), &Gain::size);
+  std::vector<Reason> reasons;
+  for (const Gain& gain : gains) {
+    if (gain.size > least) reasons.push_back(gain.reason);
+  }
+  return reasons;
+}
+
 std::vector<Reason> gains(const Estimate& before, const Estimate& after, const Profile& profile) {
   std::vector<Gain> found;
-  found.reserve(measures.size() + 3);
+  found.reserve(measures.size() + 4);
   for (const Measure& measure : measures) found.push_back(gain_by_line(measure, before, after));
   const auto blocks = [](const Estimate& estimate) { return static_cast<double>(estimate.shape.blocks()); };
   const double time_us = before.load.prediction.middle_us();
@@ -108,22 +112,24 @@ std::vector<Reason> gains(const Estimate& before, const Estimate& after, const P
                     figure(blocks(after)) + " blocks keep " + figure(100 * evenness(after, profile)) +
                         "% of the multiprocessors busy, where " + figure(blocks(before)) + " keep " +
                         figure(100 * evenness(before, profile)) + '%'}});
+  // Idle multiprocessors are a reason of their own, however short the launch.
+  if (blocks(before) < std::min<double>(blocks(after), profile.multiprocessors))
+    found.back().size += least_gain * time_us;
   if (before.load.waves > 1) {
     found.push_back(
         {before.load.latency_us * (1 - before.load.occupancy / after.load.occupancy),
          {"occupancy", "",
           change(100 * before.load.occupancy, 100 * after.load.occupancy, "percent of the warps resident")}});
   }
+  const Tally& old_total = before.activity.total;
+  const Tally& new_total = after.activity.total;
+  found.push_back({before.load.issue_us * (1 - new_total[busy_lanes] / std::max(1.0, old_total[busy_lanes])),
+                   {"overhead", "", change(old_total[issued], new_total[issued], "warp instructions")}});
   // Starting blocks overlaps with running them, until it takes about as long.
   found.push_back(
       {(before.load.starting_us - after.load.starting_us) * std::min(1.0, before.load.starting_us / time_us),
        {"block starts", "", change(blocks(before), blocks(after), "blocks to start")}});
-  std::ranges::stable_sort(found, std::greater(), &Gain::us);
-  std::vector<Reason> reasons;
-  for (const Gain& gain : found) {
-    if (gain.us > least_gain * time_us) reasons.push_back(gain.reason);
-  }
-  return reasons;
+  return largest_first(found, least_gain * time_us);
 }
 
 std::vector<Reason> faults_of(const Estimate& estimate) {

@@ -99,10 +99,14 @@ int resident_blocks(const Shape& shape, const Profile& profile) {
   return std::min(static_cast<int>(std::min({most, by_warps, by_shared})), blocks_by_registers(shape));
 }
 
+Shape shape_of(const Subject& subject, const Dim3& block) {
+  return {subject.shape(block, subject.problem()),
+          make_variant(subject, block, subject.macros_for(block).value_or(MacroValues()))};
+}
+
 Shape current_shape(const Subject& subject, int shared_bytes_per_block) {
   const Dim3& own = subject.launch().block;
-  Shape current{subject.shape(own, subject.problem()),
-                make_variant(subject, own, subject.macros_for(own).value_or(MacroValues()))};
+  Shape current = shape_of(subject, own);
   if (const std::string cause = what_forbids(current, shared_bytes_per_block); !cause.empty()) {
     throw InputError("the kernel cannot be launched with a block of " + to_text(own) + ": " + cause);
   }

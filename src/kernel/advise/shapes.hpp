@@ -34,6 +34,8 @@ struct Shapes {
   std::vector<std::string> notes;  ///< Why others are not among them.
 };
 
+Shape shape_of(const Subject& subject, const Dim3& block);
+
 /// The one in use. Throws if it cannot be launched.
 Shape current_shape(const Subject& subject, int shared_bytes_per_block);
 

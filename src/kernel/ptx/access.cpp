@@ -101,6 +101,53 @@ void load_all(const Lanes& lanes, Accessor& accessor, Row& addresses) {
   });
 }
 
+/// The usual load or store: one value in each lane, all aligned within one buffer. Returns false for any
+/// other.
+bool access_one_buffer(const Lanes& lanes, GlobalMemory& memory, const Row& addresses, Step& step) {
+  const Instruction& instruction = lanes.instruction;
+  const int each = bytes_of(instruction.type);
+  if (instruction.space != Space::global || instruction.op == Op::atom || each != instruction.access_bytes ||
+      lanes.mask == 0)
+    return false;
+  const std::uint64_t first = addresses[std::countr_zero(lanes.mask)];
+  Region* region = memory.find(first, each);
+  if (region == nullptr) return false;
+  const std::uint64_t base = first - GlobalMemory::offset_of(first);
+  std::uint64_t highest = 0;
+  std::uint64_t all_bits = 0;
+  for_each_lane(lanes.mask, [&](int lane) {
+    highest = std::max(highest, addresses[lane] - base);
+    all_bits |= addresses[lane];
+  });
+  if (highest > region->contents().bytes - each || (all_bits & (each - 1)) != 0) return false;
+
+  step.space = Space::global;
+  if (instruction.op == Op::st) {
+    Mask changed = 0;
+    for_each_lane(lanes.mask, [&](int lane) {
+      changed |= Mask{store(region->edit(addresses[lane] - base), lanes.in[1][lane], each)} << lane;
+    });
+    step.changed = changed;
+    return true;
+  }
+  const Pattern pattern = region->contents().pattern;
+  const bool is_computed = region->follows_pattern() && bytes_of(pattern.type) == each;
+  const int shift = std::countr_zero<unsigned>(each);
+  std::array<std::byte, 8> spare{};
+  std::uint64_t last = UINT64_MAX;
+  std::uint64_t value = 0;
+  for_each_lane(lanes.mask, [&, type = instruction.type](int lane) {
+    const std::uint64_t offset = addresses[lane] - base;
+    if (offset != last)
+      value = extend(is_computed ? pattern.element(offset >> shift)
+                                 : load(region->view(offset, each, spare.data()), each),
+                     type);
+    last = offset;
+    lanes.out[0][lane] = value;
+  });
+  return true;
+}
+
 void copy_all(const Lanes& lanes, const Spaces& spaces, Row& addresses, Step& step) {
   const Instruction& instruction = lanes.instruction;
   const std::uint64_t bytes = lanes.in[2][0];
@@ -128,6 +175,7 @@ void access(const Lanes& lanes, const Spaces& spaces, Row& addresses, Step& step
   step.changed = 0;
   if (instruction.op == Op::copy) return copy_all(lanes, spaces, addresses, step);
   step.access_bytes = instruction.access_bytes;
+  if (access_one_buffer(lanes, spaces.global, addresses, step)) return;
   const int each = bytes_of(instruction.type);
   Accessor accessor(spaces, instruction.space, instruction.access_bytes, instruction.op != Op::ld);
   if (instruction.op == Op::ld) {

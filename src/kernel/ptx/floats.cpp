@@ -13,6 +13,12 @@ namespace {
 
 using Word = std::uint64_t;
 
+/// A NaN counts as missing, and minus zero as less than zero.
+template <class Real>
+Real least(Real a, Real b) {
+  return b < a || a != a || (a == b && std::signbit(b)) ? b : a;
+}
+
 template <class Real>
 [[gnu::always_inline]] inline void common(const Lanes& lanes) {
   using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, Word>;
@@ -25,6 +31,14 @@ template <class Real>
       return lanes.each([=](Word a, Word b, Word) { return bits(real(a) - real(b)); });
     case Op::mul:
       return lanes.each([=](Word a, Word b, Word) { return bits(real(a) * real(b)); });
+    case Op::abs:
+      return lanes.each([=](Word a, Word, Word) { return bits(std::abs(real(a))); });
+    case Op::neg:
+      return lanes.each([=](Word a, Word, Word) { return bits(-real(a)); });
+    case Op::min:
+      return lanes.each([=](Word a, Word b, Word) { return bits(least(real(a), real(b))); });
+    case Op::max:
+      return lanes.each([=](Word a, Word b, Word) { return bits(-least(-real(a), -real(b))); });
     case Op::div:
       return lanes.each([=](Word a, Word b, Word) { return bits(real(a) / real(b)); });
     default:
@@ -63,12 +77,8 @@ Word result(const Instruction& instruction, double value) {
   return from_real(flushed(value, instruction, instruction.type), instruction.type);
 }
 
-double least(double a, double b, bool keeps_nan) {
-  if (keeps_nan && std::isunordered(a, b)) return NAN;
-  return a == b && std::signbit(b) ? b : a == b ? a : std::fmin(a, b);
-}
-
 double apply(const Instruction& instruction, double a, double b, double c) {
+  if (instruction.keeps_nan && std::isunordered(a, b)) return NAN;
   switch (instruction.op) {
     case Op::add:
       return a + b;
@@ -85,9 +95,9 @@ double apply(const Instruction& instruction, double a, double b, double c) {
     case Op::neg:
       return -a;
     case Op::min:
-      return least(a, b, instruction.keeps_nan);
+      return least(a, b);
     case Op::max:
-      return -least(-a, -b, instruction.keeps_nan);
+      return -least(-a, -b);
     case Op::copysign:
       return std::copysign(b, a);
     case Op::rcp:
@@ -186,8 +196,9 @@ Word compute_lane(const Instruction& instruction, Word a, Word b, Word c) {
 /// Not inlined, so that no arithmetic moves past a change of the rounding mode.
 [[gnu::noinline]] void compute_rounded(const Lanes& lanes) {
   const Instruction& instruction = lanes.instruction;
-  const bool is_plain = instruction.type >= Type::f32 && !instruction.flushes && !instruction.saturates;
-  if (is_plain && instruction.op >= Op::add && instruction.op <= Op::div) return compute_common(lanes);
+  const bool is_plain = instruction.type >= Type::f32 && !instruction.flushes && !instruction.saturates &&
+                        !instruction.keeps_nan;
+  if (is_plain && instruction.op >= Op::add && instruction.op <= Op::max) return compute_common(lanes);
   for_each_lane(lanes.mask, [&](int lane) {
     lanes.out[0][lane] = compute_lane(instruction, lanes.in[0][lane], lanes.in[1][lane], lanes.in[2][lane]);
   });

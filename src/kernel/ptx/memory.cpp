@@ -29,7 +29,7 @@ void Contents::read(std::uint64_t offset, std::size_t count, std::byte* to) cons
   }
 }
 
-const std::byte* Region::view(std::uint64_t offset, std::size_t count, std::byte* spare) {
+const std::byte* Region::view_elsewhere(std::uint64_t offset, std::size_t count, std::byte* spare) {
   if (!pages_.empty() && offset / page_bytes != last_number_) {
     last_number_ = offset / page_bytes;
     const auto page = pages_.find(last_number_);
@@ -40,14 +40,11 @@ const std::byte* Region::view(std::uint64_t offset, std::size_t count, std::byte
   return spare;
 }
 
-std::byte* Region::edit(std::uint64_t offset) {
-  if (last_page_ == nullptr || offset / page_bytes != last_number_) {
-    last_number_ = offset / page_bytes;
-    const auto [page, is_new] = pages_.try_emplace(last_number_);
-    last_page_ = &page->second;
-    if (is_new) contents_.read(last_number_ * page_bytes, page_bytes, last_page_->data());
-  }
-  return last_page_->data() + offset % page_bytes;
+void Region::make_page(std::uint64_t number) {
+  const auto [page, is_new] = pages_.try_emplace(number);
+  last_number_ = number;
+  last_page_ = &page->second;
+  if (is_new) contents_.read(number * page_bytes, page_bytes, last_page_->data());
 }
 
 void Region::read(std::uint64_t offset, std::size_t count, void* to) const {

@@ -35,13 +35,29 @@ class Region {
   [[nodiscard]] const std::unordered_map<std::uint64_t, Page>& written_pages() const { return pages_; }
 
   /// The bytes lie within the region and within one page. The pointer is to them, or to `spare` holding them.
-  const std::byte* view(std::uint64_t offset, std::size_t count, std::byte* spare);
-  std::byte* edit(std::uint64_t offset);
+  const std::byte* view(std::uint64_t offset, std::size_t count, std::byte* spare) {
+    return is_at_hand(offset) ? last_page_->data() + offset % page_bytes
+                              : view_elsewhere(offset, count, spare);
+  }
+
+  std::byte* edit(std::uint64_t offset) {
+    if (!is_at_hand(offset)) make_page(offset / page_bytes);
+    return last_page_->data() + offset % page_bytes;
+  }
+
+  /// Whether every element is still the pattern's.
+  [[nodiscard]] bool follows_pattern() const { return pages_.empty() && !contents_.given; }
 
   /// Any bytes within the region, as they are now.
   void read(std::uint64_t offset, std::size_t count, void* to) const;
 
  private:
+  [[nodiscard]] bool is_at_hand(std::uint64_t offset) const {
+    return last_page_ != nullptr && offset / page_bytes == last_number_;
+  }
+  const std::byte* view_elsewhere(std::uint64_t offset, std::size_t count, std::byte* spare);
+  void make_page(std::uint64_t number);
+
   Contents contents_;
   std::unordered_map<std::uint64_t, Page> pages_;
   std::uint64_t last_number_ = ~std::uint64_t{0};

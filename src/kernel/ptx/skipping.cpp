@@ -20,6 +20,24 @@ Type signed_like(Type type) {
   return bits_of(type) == 64 ? Type::s64 : bits_of(type) == 32 ? Type::s32 : Type::s16;
 }
 
+using Writers = std::map<std::uint32_t, const Instruction*>;
+
+/// What computes a predicate, seen through a few levels of `and`, `or` and `not`.
+std::vector<const Instruction*> comparisons_behind(const Operand& predicate, const Writers& writers,
+                                                   int levels = 3) {
+  const auto found = predicate.is_register() ? writers.find(predicate.index) : writers.end();
+  if (found == writers.end()) return {};
+  const Instruction* writer = found->second;
+  if (levels == 0 || (writer->op != Op::bit_and && writer->op != Op::bit_or && writer->op != Op::bit_not))
+    return {writer};
+  std::vector<const Instruction*> all;
+  for (const Operand& source : writer->sources) {
+    const std::vector<const Instruction*> some = comparisons_behind(source, writers, levels - 1);
+    all.insert(all.end(), some.begin(), some.end());
+  }
+  return all;
+}
+
 }  // namespace
 
 Skipper::Skipper(const Program& program, const Flow& flow, const RunOptions& options)
@@ -31,7 +49,7 @@ Skipper::Skipper(const Program& program, const Flow& flow, const RunOptions& opt
 Skipper::Plan Skipper::plan_for(const Flow& flow, int index) const {
   const Loop& loop = flow.loops[index];
   Plan plan;
-  std::map<std::uint32_t, const Instruction*> writers;
+  Writers writers;
   std::set<std::uint32_t> inputs;
   for (int b = loop.header; b <= loop.last; ++b) {
     const BasicBlock& block = flow.blocks[b];
@@ -46,16 +64,18 @@ Skipper::Plan Skipper::plan_for(const Flow& flow, int index) const {
       }
     }
     if (std::ranges::all_of(block.successors, [&](int next) { return loop.contains(next); })) continue;
-    const Operand& guard = program_.code[block.end - 1].guard;
-    const auto writer = guard.is_register() ? writers.find(guard.index) : writers.end();
-    if (block.loop != index || writer == writers.end() || writer->second->op != Op::setp ||
-        is_float(writer->second->type)) {
-      plan.has_other_exits = true;
-      continue;
-    }
-    plan.tests.push_back(writer->second);
-    for (const Operand& source : writer->second->sources) {
-      if (source.is_register()) inputs.insert(source.index);
+    const std::vector<const Instruction*> tests =
+        comparisons_behind(program_.code[block.end - 1].guard, writers);
+    plan.has_other_exits |= tests.empty();
+    for (const Instruction* test : tests) {
+      if (block.loop != index || test->op != Op::setp || is_float(test->type)) {
+        plan.has_other_exits = true;
+        continue;
+      }
+      plan.tests.push_back(test);
+      for (const Operand& source : test->sources) {
+        if (source.is_register()) inputs.insert(source.index);
+      }
     }
   }
   plan.has_other_exits |= plan.tests.size() > 1;

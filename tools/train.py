@@ -1,9 +1,10 @@
-"""Trains the trees that rank candidates and correct their predicted time, and scores them on families left out.
+"""Trains trees that rank candidates and correct their predicted time, and scores them on families left out.
 
     ./dev tool python tools/train.py TABLE.csv FOLDER
 
-TABLE has a row for each candidate of each case: family, case, candidate, card, time_us, and then the features, of
-which model_us is the interval model's time. It writes ranker.trees, correction.trees and interval.inc to FOLDER.
+TABLE has a row for each candidate of each case: family, case, candidate, card, time_us, and then the
+features, of which model_us is the interval model's time. It writes ranker.trees, correction.trees and
+interval.inc to FOLDER.
 """
 
 import argparse
@@ -84,7 +85,7 @@ def fit(table: Table, cases: list[Rows]) -> tuple[lightgbm.Booster, lightgbm.Boo
 
 
 def left_out(table: Table) -> Iterator[tuple[str, float, float, float]]:
-    """For each case: its family, the share of the best speed with no trials and with some, and the error in time."""
+    """For each case: its family, its share of the best speed without and with trials, its time's error."""
     for family in sorted(set(table.families)):
         pairs = list(zip(table.cases, table.families, strict=True))
         ranker, correction = fit(table, [case for case, its in pairs if its != family])
@@ -119,7 +120,8 @@ def export(booster: lightgbm.Booster, table: Table, path: Path) -> None:
 
 
 def origin(table: Table) -> str:
-    return f"// Made by tools/train.py from {len(table.times)} times of {len(table.cases)} cases, on: {', '.join(table.cards)}.\n"
+    cards = ", ".join(table.cards)
+    return f"// By tools/train.py, from {len(table.times)} times of {len(table.cases)} cases on: {cards}.\n"
 
 
 def main() -> None:
@@ -132,9 +134,8 @@ def main() -> None:
     table = read_table(arguments.table)
 
     results = list(left_out(table))
-    print(
-        f"| Family left out | Cases | Share of the best speed | With {LEADERS} trials | Median error of the time |\n|---|---|---|---|---|"
-    )
+    print(f"| Family left out | Cases | Share of the best speed | With {LEADERS} trials | Median error |")
+    print("|---|---|---|---|---|")
     for family in [*sorted(set(table.families)), "all"]:
         alone, tried, errors = np.array([result[1:] for result in results if family in (result[0], "all")]).T
         shares = " | ".join(f"{np.exp(np.log(share).mean()):.3f}" for share in (alone, tried))
@@ -145,7 +146,7 @@ def main() -> None:
     width = np.quantile(np.abs(np.expm1(errors)), COVERAGE)
     (arguments.folder / "interval.inc").write_text(
         f"{origin(table)}constexpr double knee = {KNEE};\nconstexpr std::size_t leaders = {LEADERS};\n"
-        f"constexpr double half_width = {width:.2f};  // Holds {COVERAGE:.0%} of the times of families left out.\n"
+        f"constexpr double half_width = {width:.2f};  // Holds {COVERAGE:.0%} of the times left out.\n"
     )
 
 

@@ -99,7 +99,7 @@ class Evaluator {
     std::uint64_t integer = 0;
     double real = 0;
     const auto as_integer = std::from_chars(rest_.data() + (is_hex ? 2 : 0), end, integer, is_hex ? 16 : 10);
-    const auto as_real = std::from_chars(rest_.data(), end, real);
+    const auto as_real = std::from_chars(rest_.data(), rest_.data() + rest_.size(), real);
     const bool is_integer = as_integer.ec == std::errc() && as_integer.ptr >= as_real.ptr;
     if (!is_integer && as_real.ec != std::errc()) fail("a number is out of range");
     take((is_integer ? as_integer.ptr : as_real.ptr) - rest_.data());

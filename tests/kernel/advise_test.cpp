@@ -85,6 +85,14 @@ TEST(Advice, ChangesTheBlockOfAReductionThatFollowsIt) {
   EXPECT_THAT(blocks, ::testing::Not(Contains(Dim3{96, 1, 1})));  // Its halving needs a power of two.
 }
 
+TEST(Advice, TestsTheStrideOfAFixedGrid) {
+  KernelLaunch launch = line_of("grid_stride", 1 << 26, 1024);
+  launch.grid = "20";
+  EXPECT_EQ(passing(launch).size(), 9);
+  launch.kernel = "stride_of_1024";
+  EXPECT_THAT(passing(launch), ::testing::IsEmpty());
+}
+
 TEST(Advice, NeverWidensAnAxisThatTheKernelDoesNotRead) {
   for (const LaunchShape& shape : advice_for(launch_of("scale", {4096, 64, 1}, {32, 1, 1})).shapes)
     EXPECT_EQ(shape.block[1], 1);

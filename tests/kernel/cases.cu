@@ -39,6 +39,14 @@ __global__ void written_stride(int n, const float* in, float* out) {
   if (i < n && threadIdx.x < blockDim.x) out[i] = 2 * in[i];
 }
 
+__global__ void grid_stride(int n, const float* in, float* out) {
+  for (int i = global_x(); i < n; i += gridDim.x * blockDim.x) out[i] = 2 * in[i];
+}
+
+__global__ void stride_of_1024(int n, const float* in, float* out) {
+  for (int i = global_x(); i < n; i += gridDim.x * 1024) out[i] = 2 * in[i];
+}
+
 __global__ void any_sum(int n, const float* in, float* out) {
   room[threadIdx.x] = global_x() < n ? in[global_x()] : 0;
   const float sum = halving_sum(room, blockDim.x);

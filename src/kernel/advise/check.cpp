@@ -17,6 +17,7 @@ constexpr double cheap_run = 250'000;
 constexpr std::int64_t longest_run = 2'000'000;
 constexpr std::int64_t budget = 6'000'000;
 
+constexpr std::string_view rounded = ", but for the rounding of sums";
 constexpr int nearness = 2;  // A scalar this close to an extent, as in n - 1, shrinks with it.
 
 std::int64_t prime_from(std::int64_t least) {
@@ -108,7 +109,11 @@ bool Checker::is_affordable(const Problem& problem, double share) const {
 Dim3 Checker::small_size(const Shape& other, bool divisible, bool spans_blocks) const {
   const Dim3& real = subject_.problem().size;
   constexpr std::array least_by_axes{1, 300, 35, 10};
-  const std::int64_t least = least_by_axes[3 - std::ranges::count(real, 1)];
+  const auto axes = 3 - std::ranges::count(real, 1);
+  const bool has_own_grid = !subject_.launch().grid.empty();
+  // Only where patches follow, and threads grow as a square, may the size stay within one block.
+  spans_blocks |= axes == 1 || has_own_grid;
+  const bool has_fixed_grid = has_own_grid && current_.launch.grid == other.launch.grid;
   Dim3 size = real;
   for (int axis = 0; axis < 3; ++axis) {
     // Extents that are equal may be one argument, so they stay equal.
@@ -119,7 +124,10 @@ Dim3 Checker::small_size(const Shape& other, bool divisible, bool spans_blocks) 
       multiple = std::lcm(multiple, std::lcm(current_.launch.block[twin], other.launch.block[twin]));
       widest = std::max({widest, current_.launch.block[twin], other.launch.block[twin]});
     }
-    const std::int64_t wanted = spans_blocks ? std::max(least, 2 * widest + 3) : least;
+    // The threads of a fixed grid must come round again, or their stride goes untested.
+    const std::int64_t spanned = (has_fixed_grid ? current_.launch.grid[axis] + 1 : 2) * widest + 3;
+    const std::int64_t wanted =
+        std::min(real[axis], std::max<std::int64_t>(least_by_axes[axes], spans_blocks ? spanned : 1));
     size[axis] = std::min(real[axis], divisible ? round_up(wanted, multiple) : prime_from(wanted));
   }
   return size;
@@ -150,7 +158,7 @@ Verdict Checker::compare(const Shape& other, const Problem& problem, const std::
     return {Kind::differs, found.unwritten_read};
   const bool is_rounded =
       match == Match::roughly && !first_difference(expected.memory, found.memory, Match::exactly).empty();
-  return {Kind::same, is_rounded ? ", but for the rounding of sums" : ""};
+  return {Kind::same, std::string(is_rounded ? rounded : "")};
 }
 
 Verdict Checker::compare_small(const Shape& other, bool divisible) {
@@ -220,7 +228,11 @@ Verdict Checker::check(const Shape& other) {
     if (has_own_grid && real.passes() && other.launch.grid != current_.launch.grid) return small;
   }
   if (small.passes() && real.kind == Kind::unknown) return small;
-  if (small.passes() && real.passes()) real.text = small.text + ", and " + real.text;
+  if (small.passes() && real.passes()) {
+    if (real.text.ends_with(rounded) && small.text.ends_with(rounded))
+      small.text.resize(small.text.size() - rounded.size());
+    real.text = small.text + ", and " + real.text;
+  }
   return real;
 }
 

@@ -16,7 +16,7 @@ using Word = std::uint64_t;
 /// A NaN counts as missing, and minus zero as less than zero.
 template <class Real>
 Real least(Real a, Real b) {
-  return b < a || a != a || (a == b && std::signbit(b)) ? b : a;
+  return b < a || std::isnan(a) || (a == b && std::signbit(b)) ? b : a;
 }
 
 template <class Real>

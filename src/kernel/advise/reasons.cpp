@@ -123,8 +123,12 @@ std::vector<Reason> gains(const Estimate& before, const Estimate& after, const P
   }
   const Tally& old_total = before.activity.total;
   const Tally& new_total = after.activity.total;
-  found.push_back({before.load.issue_us * (1 - new_total[busy_lanes] / std::max(1.0, old_total[busy_lanes])),
-                   {"overhead", "", change(old_total[issued], new_total[issued], "warp instructions")}});
+  // Where warps diverge less, blocks differ in their work, and a few of them tell little of its total.
+  if (new_total.ratio(busy_lanes, issued) < least_change * old_total.ratio(busy_lanes, issued)) {
+    found.push_back(
+        {before.load.issue_us * (1 - new_total[busy_lanes] / std::max(1.0, old_total[busy_lanes])),
+         {"overhead", "", change(old_total[issued], new_total[issued], "warp instructions")}});
+  }
   // Starting blocks overlaps with running them, until it takes about as long.
   found.push_back(
       {(before.load.starting_us - after.load.starting_us) * std::min(1.0, before.load.starting_us / time_us),

@@ -38,27 +38,6 @@ __global__ void broadcast_mix(int steps, const unsigned* in, unsigned* out) {
   out[blockIdx.x * blockDim.x + threadIdx.x] = value;
 }
 
-template <int Advised>
-__global__ void broadcast_roles(int steps, const float* in, float* out) {
-  const int warp = warp_in_block<Advised>();
-  float value = in[blockIdx.x * blockDim.x + threadIdx.x];
-  for (int step = warp; step < steps; ++step) {
-    if ((step ^ warp) % 3 == 0) value += __shfl_xor_sync(~0U, value, 1);
-    if ((step + warp) % 4 == 0) value *= __shfl_xor_sync(~0U, value, 2);
-  }
-  out[blockIdx.x * blockDim.x + threadIdx.x] = value;
-}
-
-template <int Advised>
-__global__ void broadcast_segments(int rows, const int* lengths, const float* table, float* out) {
-  const int warps = blockDim.x / 32;
-  for (int row = blockIdx.x * warps + warp_in_block<Advised>(); row < rows; row += gridDim.x * warps) {
-    float sum = threadIdx.x % 32 < lengths[row] ? table[row * 32 + threadIdx.x % 32] : 0;
-    for (int step = 16; step > 0; step /= 2) sum += __shfl_down_sync(~0U, sum, step);
-    if (threadIdx.x % 32 == 0) out[row] = sum;
-  }
-}
-
 // Keep a small table that all lanes read at one place in constant memory.
 
 __constant__ float constants[4096];
@@ -99,12 +78,6 @@ __global__ void hoist_quotient(float rate, float step, const float* in, float* o
   out[i] = in[i] * (Advised ? rate : rate / step);
 }
 
-template <int Advised>
-__global__ void hoist_phase(float rate, float step, const float* in, float* out) {
-  const int i = blockIdx.x * blockDim.x + threadIdx.x;
-  out[i] = in[i] * (Advised ? rate : powf(rate, step) * sinf(step) + logf(rate) / tanhf(step));
-}
-
 // Let one lane do the uniform work, and pass the result round.
 
 template <int Advised>
@@ -113,40 +86,4 @@ __global__ void leader_power(const double* rates, const double* in, double* out)
   double factor = 0;
   if (!Advised || threadIdx.x % 32 == 0) factor = pow(rates[blockIdx.x], 1.7);
   out[i] = in[i] * (Advised ? __shfl_sync(~0U, factor, 0) : factor);
-}
-
-// Let one warp do what is uniform in the whole block, and leave the result in shared memory.
-
-template <int Advised, class Work>
-__device__ auto once_a_block(Work work) {
-  __shared__ decltype(work()) result;
-  if (!Advised) return work();
-  if (threadIdx.x == 0) result = work();
-  __syncthreads();
-  return result;
-}
-
-template <int Advised>
-__global__ void once_power(const double* rates, const double* in, double* out) {
-  const int i = blockIdx.x * blockDim.x + threadIdx.x;
-  const double value = in[i];
-  out[i] = value * once_a_block<Advised>([&] { return pow(rates[blockIdx.x], 1.7); });
-}
-
-template <int Advised>
-__global__ void once_decay(const float* rates, const float* in, float* out) {
-  const int i = blockIdx.x * blockDim.x + threadIdx.x;
-  const float value = in[i];
-  out[i] = value * once_a_block<Advised>([&] { return expf(-rates[blockIdx.x]) / sqrtf(rates[0]); });
-}
-
-template <int Advised>
-__global__ void once_total(int terms, const float* rates, const float* in, float* out) {
-  const int i = blockIdx.x * blockDim.x + threadIdx.x;
-  const float value = in[i];
-  out[i] = value / once_a_block<Advised>([&] {
-             float total = 0;
-             for (int term = 0; term < terms; ++term) total += expf(rates[blockIdx.x + term]);
-             return total;
-           });
 }

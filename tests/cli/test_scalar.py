@@ -24,6 +24,12 @@ POWER = """__global__ void scale(double rate, double step, double* data) {
   data[blockIdx.x * blockDim.x + threadIdx.x] *= pow(rate, step);
 }
 """
+FILTER = """__global__ void filter(int taps, const float* weights, const float* in, float* out) {
+  float sum = 0;
+  for (int tap = 0; tap < taps; ++tap) sum += weights[tap] * in[threadIdx.x + tap];
+  out[threadIdx.x] = sum;
+}
+"""
 
 
 def scalar(warpfit, source, *arguments, name="k.cu", status=0):
@@ -57,7 +63,8 @@ def test_the_design_takes_the_work_that_hopper_cannot(warpfit):
     runs = json.loads(mix(warpfit, "--json"))["runs"]
     assert 0 == runs["none"]["scalar_instructions"] < runs["hopper"]["scalar_instructions"]
     assert runs["design"]["speedup_over_hopper"] == runs["hopper"]["cycles"] / runs["design"]["cycles"] > 1.2
-    assert runs["design"]["estimated_energy_uj"]["registers"] < runs["none"]["estimated_energy_uj"]["registers"]
+    energy = {name: run["estimated_energy_uj"] for name, run in runs.items()}
+    assert energy["design"]["registers"] < energy["none"]["registers"]
     assert sum(runs["design"]["stalls"].values()) == pytest.approx(1)
     options = ["--unit", "integer", "--scheduler", "greedy-then-oldest", "--dispatch", "single"]
     assert json.loads(mix(warpfit, "--json", *options))["runs"]["design"] == runs["hopper"]
@@ -80,6 +87,14 @@ def test_the_text_and_the_report_hold_advice_and_keep_names_as_text(warpfit):
     for words in ("on the host", "speed-up over hopper", "energy, an estimate"):
         assert words in text and words in page
     assert "<b>.cu:2" in text and "&#60;b&#62;.cu:2" in page and "<b>" not in page
+
+
+@pytest.mark.parametrize(("taps", "expected"), [(16, [("constant", "k.cu:3")]), (256, [])])
+def test_constant_memory_is_advised_only_for_a_small_table(warpfit, taps, expected):
+    values = (f"taps={taps}", "weights=f32[taps]", "in=f32[512]", "out=f32[64]")
+    arguments = [f"--arg={value}" for value in values]
+    study = json.loads(scalar(warpfit, FILTER, "--size", "64", "--block", "64", "--json", *arguments))
+    assert [(advice["kind"], advice["place"]) for advice in study["advice"]] == expected
 
 
 def test_bad_input_and_bad_usage_are_refused_and_write_nothing(warpfit):

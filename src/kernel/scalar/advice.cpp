@@ -1,4 +1,4 @@
-// bench/scalar/advice.cu has each kind of advice before and after. The thresholds are where it began to pay.
+// bench/scalar/advice.cu has each kind of advice before and after. The thresholds keep to where it paid.
 #include "kernel/scalar/advice.hpp"
 
 #include <algorithm>
@@ -12,9 +12,9 @@ namespace {
 using ptx::Instruction;
 using ptx::Op;
 
-constexpr double least_share = 0.25;     // Of what a warp issues.
-constexpr double least_operations = 60;  // For each warp.
-constexpr double least_table_loads = 8;  // For each warp.
+constexpr double least_share = 0.25;      // Of what a warp issues.
+constexpr double least_operations = 100;  // For each warp.
+constexpr double least_table_loads = 16;  // For each warp.
 constexpr std::size_t most_table_sectors = 2;
 
 bool reads_position(const Instruction& instruction) {

@@ -149,8 +149,12 @@ ScalarStudy study_scalar(const KernelLaunch& launch, const std::vector<Architect
   }
   const Profile card = known_gpu_profile();
   const kernel::Subject subject(launch);
-  return scalar::study(subject, kernel::current_shape(subject, card.shared_bytes_per_block), architectures,
-                       card);
+  try {
+    return scalar::study(subject, kernel::current_shape(subject, card.shared_bytes_per_block), architectures,
+                         card);
+  } catch (const ptx::TooLong& error) {
+    throw LimitError(std::string(error.what()) + "; if it is only long, give each thread less work");
+  }
 }
 
 }  // namespace warpfit

@@ -16,6 +16,7 @@ using ptx::Space;
 
 constexpr std::int64_t ample_instructions = 1'000'000;  // More waves than this hardly change the result.
 constexpr std::int64_t most_instructions = 30'000'000;  // A trace takes about 20 bytes for each.
+constexpr std::size_t most_lines = 60'000'000;          // And 8 for each of these.
 constexpr std::int64_t least_waves = 2;                 // The first is unlike the rest: all start at once.
 
 /// The banks serve 128 bytes of results in a pass, so a wide request goes in parts, unless it is a broadcast.
@@ -112,6 +113,8 @@ class Recorder : public ptx::Observer {
     for (int group = 0; group * sub_warp_lanes < warp_size_; ++group)
       event.sub_warps |= (step.active >> group * sub_warp_lanes & 0xff) != 0 ? 1U << group : 0;
     if (step.addresses == nullptr || step.mask == 0 || step.space > Space::constant) return event;
+    if (trace.lines.size() > most_lines)
+      throw ptx::TooLong("the kernel touches too many cache lines to trace");
     const Op op = step.instruction->op;
     event.access = op == Op::copy ? Op::ld : op;
     ptx::Request request(step);

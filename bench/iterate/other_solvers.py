@@ -4,16 +4,17 @@ import argparse
 import lzma
 import time
 from pathlib import Path
-from typing import Any
+from types import ModuleType
 
 import cupy
 import cupyx.scipy.sparse.linalg
 import numpy as np
 import scipy.io
 import scipy.sparse.linalg
+from numpy.typing import NDArray
 
 
-def solve(sparse: Any, matrix: Any, b: Any) -> str:
+def solve(sparse: ModuleType, matrix: scipy.sparse.csr_matrix, b: NDArray[np.float64]) -> str:
     """The milliseconds, with the iterations and the true residual."""
     steps: list[None] = []
     start = time.perf_counter()

@@ -19,9 +19,9 @@ class Loop {
                 return Rounds<Kernel>::teams(profile, threads, 0, blocks);
               }),
         control_(sizeof(Control<State>), Memory::device),
-        partials_(Exchange<Kernel::most_sums>::bytes(most_blocks()), Memory::device),
+        partials_(2 * most_blocks() * Kernel::most_sums * sizeof(double), Memory::device),
         kernel_{{passes.step...}, {},        {static_cast<const T*>(passes.x)...},
-                {passes.rows...}, control(), {partials_.as<std::uint64_t>().data}} {
+                {passes.rows...}, control(), partials_.as<double>().data} {
     if (plan_.team) {
       std::ranges::copy(plan_.held, kernel_.matrices);
       rounds_.emplace(*plan_.team);
@@ -41,7 +41,6 @@ class Loop {
     if (laps > (UINT32_MAX - 1) / Kernel::count) throw LimitError("one run takes fewer than 2^32 passes");
     Control<State> now{state, laps * Kernel::count};
     copy(stream, control(), &now, sizeof now);
-    if (rounds_) fill(stream, partials_.as<char>().data, 0, partials_.bytes());
     while (!now.ended && now.passes_left > 0) {
       if (rounds_) rounds_->run_to_end(kernel_, stream);
       if (graph_) graph_->launch(stream);

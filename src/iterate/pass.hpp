@@ -6,10 +6,9 @@
 //   void reads(auto touch) const;   optional, for speed: calls `touch` on each vector whose element `row`
 //   reads
 //
-// `row` runs once for each row, in any order. It must not write the pass's x, and of the vectors that the
-// loop writes it may touch only its own element. What it adds to `sums` reaches `finish`, in a fixed order.
-// That returns false to end the loop. Several threads may each run it on a copy of the State, so whatever
-// else it writes must bear repeating.
+// `row` runs once for each row, in any order. It must not write the pass's x, nor anything that another row
+// reads. What it adds to `sums` reaches `finish`, in a fixed order. That returns false to end the loop.
+// Several threads may each run it on a copy of the State, so whatever else it writes must bear repeating.
 #pragma once
 
 #include <cstdint>

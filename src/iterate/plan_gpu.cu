@@ -62,8 +62,7 @@ class Planner {
                  std::min<std::int64_t>(profile_.multiprocessors, divide_up(most_threads(), threads)))) {
         std::int64_t bytes = 0;
         for (const Operand& operand : operands_) bytes += operand.shared_bytes(team);
-        if ((team.barrier != Barrier::block && team.barrier != Barrier::grid) ||
-            bytes > profile_.shared_bytes_per_block - own_shared_bytes)
+        if (team.barrier == Barrier::launch || bytes > profile_.shared_bytes_per_block - own_shared_bytes)
           continue;
         team.shared_bytes = static_cast<int>(bytes);
         candidates.push_back({"resident " + team.name(), resident_work(team), 0, [team] { return team; }});
@@ -164,7 +163,7 @@ class Planner {
     work.warps_per_block = team.threads / warp_size;
     work.registers = 64;
     work.instructions += 120 * work.blocks * work.warps_per_block;
-    work.chain = 3;
+    work.chain = 5;
     for (std::size_t pass = 0; pass < passes_.size(); ++pass) {
       const Operand* operand = of_pass_[pass];
       const auto turns = static_cast<double>(

@@ -1,14 +1,12 @@
 // A whole loop as one kernel. A pass is a round, and the matrices stay in shared memory from the first on.
 //
-// A row's step runs in the thread that has its product. Each block ends a round by posting its sums, and
-// starts the next by adding up those of all. That is the barrier, and every block keeps its own copy of the
-// state. A pass with no product leaves each row with the thread that had it before, so the barrier ahead of
-// it needs no fence.
+// A row's step runs in the thread that has its product. Each block ends a round by leaving its sums, and
+// starts the next by adding up those of all, so every block keeps its own copy of the state and no further
+// barrier is needed.
 #pragma once
 
 #include <cuda/std/tuple>
 
-#include "iterate/exchange.cuh"
 #include "iterate/plan_gpu.cuh"
 #include "iterate/sweep.cuh"
 #include "spmv/slots.cuh"
@@ -77,18 +75,17 @@ class HeldRows {
   /// The row whose product this thread will have, or `no_row`.
   [[nodiscard]] __device__ std::uint32_t own_row(std::uint32_t turn) const {
     const std::uint32_t tag = tags_[turn * blockDim.x + threadIdx.x];
-    const std::uint32_t groups = max(1U, (1U << spread_in(tag)) >> matrix_.padded.block_bits);
-    return threadIdx.x % (1U << spread_in(tag)) == 0 && ((group(turn) + 1) & (groups - 1)) == 0
-               ? tag >> spread_bits
-               : no_row;
+    return threadIdx.x % (1U << spread_in(tag)) == 0 ? tag >> spread_bits : no_row;
   }
 
-  /// The whole block adds up the parts, for the threads that have an `own_row`.
-  __device__ void join(std::uint32_t turn, Bundle<T, 1>& sum) const {
+  /// The whole block adds up the parts. Returns the row whose product this thread then has, or `no_row`.
+  __device__ std::uint32_t join(std::uint32_t turn, Bundle<T, 1>& sum) const {
     const std::uint32_t tag = tags_[turn * blockDim.x + threadIdx.x];
-    join_row(sum, tag, from_lane(spread_in(tag), 0), matrix_.padded, group(turn), matrix_.scratch);
+    const int widest = from_lane(spread_in(tag), 0);
+    const bool has_row = join_row(sum, tag, widest, matrix_.padded, group(turn), matrix_.scratch);
     if (group(turn) < matrix_.padded.wide_blocks)
       __syncthreads();  // The next join takes the same shared memory.
+    return has_row ? tag >> spread_bits : no_row;
   }
 
  private:
@@ -126,7 +123,6 @@ template <class State, class T, class... Steps>
 struct Resident {
   static constexpr int most_threads = 1024;
   static constexpr int least_blocks = 1;
-  static constexpr bool waits_itself = true;
   static constexpr int count = sizeof...(Steps);
   static constexpr int most_sums = std::max({Steps::sums...});
 
@@ -145,7 +141,7 @@ struct Resident {
   const T* x[count];
   std::int64_t rows[count];
   Control<State>* control;
-  Exchange<most_sums> exchange;
+  double* partials;  ///< Two sets, taken in turn.
 
  private:
   __device__ static Control<State>& own() {
@@ -155,79 +151,66 @@ struct Resident {
     return reinterpret_cast<Control<State>&>(room);
   }
 
-  template <int pass>
-  using StepOf = cuda::std::tuple_element_t<pass % count, cuda::std::tuple<Steps...>>;
-
-  /// Whether the pass takes its rows as the product before it did.
-  [[nodiscard]] __device__ bool keeps_rows(int pass) const {
-    const int before = (pass + count - 1) % count;
-    return matrices[pass].groups == 0 && matrices[before].groups > 0 && rows[pass] == rows[before];
+  template <class Step>
+  [[nodiscard]] __device__ Sums<Step>* partials_of(const Step&, std::uint32_t round) const {
+    return reinterpret_cast<Sums<Step>*>(partials + round % 2 * gridDim.x * most_sums);
   }
 
-  /// By the block's first thread.
-  template <int pass>
-  __device__ void finish(const Sums<StepOf<pass>>& totals) const {
-    own().ended = !cuda::std::get<pass>(steps).finish(own().state, totals.of);
+  /// By the first warp.
+  template <class Step>
+  __device__ void finish(const Step& step, std::uint32_t round) const {
+    constexpr int at_once = 5;  // Enough for one block on each of an H100's multiprocessors.
+    Sums<Step> sums{};
+    for (unsigned first = threadIdx.x; first < gridDim.x; first += at_once * warp_size) {
+      Sums<Step> loaded[at_once];
+#pragma unroll
+      for (int k = 0; k < at_once; ++k) {
+        loaded[k] = first + k * warp_size < gridDim.x ? partials_of(step, round)[first + k * warp_size]
+                                                      : Sums<Step>{};
+      }
+      for (const Sums<Step>& each : loaded) sums.add(each);
+    }
+    __syncwarp();
+    join_lanes(sums);
+    if (threadIdx.x != 0) return;
+    own().ended = !step.finish(own().state, sums.of);
     --own().passes_left;
   }
 
-  /// `product` is this thread's part of its first row.
   template <int pass>
-  [[nodiscard]] __device__ Sums<StepOf<pass>> run_rows(const HeldRows<T>& held, Bundle<T, 1> product) const {
-    const StepOf<pass>& step = cuda::std::get<pass>(steps);
-    Sums<StepOf<pass>> sums{};
-    const bool multiplies = matrices[pass].groups > 0;
-    for (std::uint32_t turn = 0; held.has(turn); ++turn) {
-      if (multiplies && turn > 0) product = held.multiply(turn, start<pass>(held, turn));
-      if (multiplies) held.join(turn, product);
-      if (const std::uint32_t row = held.own_row(turn); row != no_row)
-        step.row(own().state, row, product.of[0], sums.of);
-    }
-    if (multiplies || keeps_rows(pass)) return sums;
-    for (std::int64_t row = this_thread(); row < rows[pass]; row += gridDim.x * blockDim.x) {
-      step.row(own().state, static_cast<std::uint32_t>(row), T{}, sums.of);
-    }
-    return sums;
-  }
-
-  /// Starts the loads of a turn, which need no state.
-  template <int pass>
-  __device__ Bundle<T, held_depth> start(const HeldRows<T>& held, std::uint32_t turn) const {
-    if (!held.has(turn)) return {};
-    if (const std::uint32_t row = held.own_row(turn); row != no_row)
-      prefetch(cuda::std::get<pass>(steps), row);
-    return matrices[pass].groups > 0 ? held.gather(turn, x[pass]) : Bundle<T, held_depth>{};
-  }
-
-  template <int pass>
-  [[nodiscard]] __device__ bool run_from(std::uint32_t round) const {
+  __device__ bool run_from(std::uint32_t round) const {
     if constexpr (pass + 1 < count) {
       if (round % count != pass) return run_from<pass + 1>(round);
     }
-    constexpr int before = (pass + count - 1) % count;
-    const HeldRows<T> held(matrices[keeps_rows(pass) ? before : pass]);
-    const bool collects = round > 0 && gridDim.x > 1;
-    Sums<StepOf<before>> totals{};
-    if (keeps_rows(pass)) start<pass>(held, 0);  // Its own rows are whole already.
-    if (collects) {
-      totals = exchange.template collect<Sums<StepOf<before>>>(round - 1, !keeps_rows(pass));
-      join_block(totals);
-    }
-    const auto gathered = keeps_rows(pass) ? Bundle<T, held_depth>{} : start<pass>(held, 0);
-    if (collects && threadIdx.x == 0) finish<before>(totals);
-    const Bundle<T, 1> product =
-        matrices[pass].groups > 0 && held.has(0) ? held.multiply(0, gathered) : Bundle<T, 1>{};
+    const auto& step = cuda::std::get<pass>(steps);
+    const HeldRows<T> held(matrices[pass]);
+    const bool multiplies = matrices[pass].groups > 0;
+    const auto start = [&](std::uint32_t turn) {
+      if (const std::uint32_t row = held.own_row(turn); row != no_row) prefetch(step, row);
+      return held.gather(turn, x[pass]);
+    };
+    const auto gathered = held.has(0) ? start(0) : Bundle<T, held_depth>{};
+    if (!multiplies && this_thread() < rows[pass]) prefetch(step, this_thread());
+    if (round > 0 && threadIdx.x < warp_size)
+      finish(cuda::std::get<(pass + count - 1) % count>(steps), round - 1);
+    Bundle<T, 1> product = held.has(0) ? held.multiply(0, gathered) : Bundle<T, 1>{};
     __syncthreads();
     if (own().ended || own().passes_left == 0) {
       if (this_thread() == 0) *control = own();
       return false;
     }
-    Sums<StepOf<pass>> sums = run_rows<pass>(held, product);
+    Sums<std::remove_cvref_t<decltype(step)>> sums{};
+    for (std::uint32_t turn = 0; held.has(turn); ++turn) {
+      if (turn > 0) product = held.multiply(turn, start(turn));
+      if (const std::uint32_t row = held.join(turn, product); row != no_row)
+        step.row(own().state, row, product.of[0], sums.of);
+    }
+    for (std::int64_t row = this_thread(); !multiplies && row < rows[pass]; row += gridDim.x * blockDim.x) {
+      step.row(own().state, static_cast<std::uint32_t>(row), T{}, sums.of);
+    }
     __syncwarp();
     join_block(sums);
-    __syncthreads();  // The next join takes the same shared memory.
-    if (threadIdx.x == 0 && gridDim.x == 1) finish<pass>(sums);
-    if (threadIdx.x == 0 && gridDim.x > 1) exchange.post(round, sums, !keeps_rows((pass + 1) % count));
+    if (threadIdx.x == 0) partials_of(step, round)[blockIdx.x] = sums;
     return true;
   }
 };

@@ -8,9 +8,6 @@
 // Every thread calls it for each round, and all must agree on the answer: whether another round follows. A
 // round sees all that earlier ones wrote to global memory. It shares its work among gridDim.x blocks.
 // Shared memory lasts until the next round, unless launches are the barrier.
-//
-// A Step whose blocks have to pass each other something anyway may declare `waits_itself`, and make that the
-// barrier.
 #pragma once
 
 #include <cooperative_groups.h>
@@ -64,7 +61,7 @@ __global__ void __launch_bounds__(Step::most_threads, Step::least_blocks)
     const bool more = step(barrier, round);
     if (goes_on != nullptr && this_thread() == 0) *goes_on = more;
     if (!more || barrier == Barrier::launch) return;
-    if constexpr (!requires { Step::waits_itself; }) wait_at(barrier);
+    wait_at(barrier);
   }
 }
 

@@ -175,6 +175,7 @@ void wait(Stream stream) { check(cudaStreamSynchronize(stream)); }
 
 bool can_read(const void* data) {
   require_gpu();
+  require_device(current_device());  // With no context, no address can be read.
   cudaPointerAttributes pointer{};
   check(cudaPointerGetAttributes(&pointer, data));
   return pointer.devicePointer != nullptr;

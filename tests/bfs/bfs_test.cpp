@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <future>
 #include <random>
 #include <thread>
 
@@ -203,6 +204,16 @@ TEST_P(Bfs, ArraysMayLieInEitherMemory) {
       .search(sources.span(), tree.levels, {.parents = tree.parents});
   EXPECT_THAT(tree.levels, ElementsAre(unreached, 0, 1, 2));
   EXPECT_THAT(tree.parents, ElementsAre(unreached, unreached, 1, 2));
+}
+
+TEST_P(Bfs, ANewThreadPlansFromArraysThatAnotherMade) {
+  const Resident from(path.from, backend());
+  const Resident to(path.to, backend());
+  Numbers levels(4);
+  std::async(std::launch::async, [&] {
+    plan_of(edge_list(4, from.span(), to.span())).search(Ints{0}, levels);
+  }).get();
+  EXPECT_THAT(levels, ElementsAre(0, 1, 2, 3));
 }
 
 TEST_P(Bfs, ThreadsShareAPlan) {

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -88,3 +90,9 @@ def test_distances_outlive_the_block_of_their_stream(roads):
         found = warpfit.apsp(graph)
     assert found.route(4, 4) == [4]
     assert_allclose(found, csgraph.shortest_path(roads))
+
+
+def test_a_new_thread_can_plan_from_device_arrays(roads):
+    graph = on_gpu(roads)
+    with ThreadPoolExecutor(1) as pool:
+        assert_allclose(pool.submit(warpfit.plan, graph).result() @ np.ones(70), roads @ np.ones(70))

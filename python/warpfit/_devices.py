@@ -11,6 +11,7 @@ Device: TypeAlias = Literal["auto", "cpu", "cuda"]
 # For host input: below these the CPU is done before a GPU has the data. Small work never starts CUDA.
 GPU_ENTRIES = 500_000  # Of a matrix or graph that is multiplied many times.
 GPU_PATH_STEPS = 50_000_000  # Sources times the vertices and edges.
+GPU_PATH_STEPS_PER_DISTANCE = 8  # With fewer, the CPU finds a distance sooner than it is copied back.
 GPU_SEARCH_EDGES = 20_000_000  # For one search, which must pay for its planning.
 
 

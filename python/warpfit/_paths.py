@@ -9,7 +9,14 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 import warpfit._core as _core
-from warpfit._devices import GPU_PATH_STEPS, GPU_SEARCH_EDGES, Device, backend_for, is_gpu
+from warpfit._devices import (
+    GPU_PATH_STEPS,
+    GPU_PATH_STEPS_PER_DISTANCE,
+    GPU_SEARCH_EDGES,
+    Device,
+    backend_for,
+    is_gpu,
+)
 from warpfit._errors import InputError, NegativeCycleError, WeightError, choose
 from warpfit._explanation import Explanation, explanation_of
 from warpfit._graph import Graph, Ids, Numbering
@@ -55,7 +62,9 @@ def find_paths(
     if dtype not in DISTANCE_TYPES:
         choose("dtype", str(dtype), _core.ElementType.__members__)
     shape = tuple(graph.vertices if each is None else len(each) for each in (sources, targets))
-    backend = backend_for(device, graph.place, min(shape) * (graph.vertices + graph.edges) >= GPU_PATH_STEPS)
+    steps = min(shape) * (graph.vertices + graph.edges)
+    is_large = steps >= max(GPU_PATH_STEPS, GPU_PATH_STEPS_PER_DISTANCE * math.prod(shape))
+    backend = backend_for(device, graph.place, is_large)
     place, stream = graph.place, graph.place.stream()
     home = place if is_gpu(backend) or place.gpu is None else HOST
     # Allocating comes first, so that an answer that cannot fit is refused at once.

@@ -4,7 +4,6 @@
 #include <sstream>
 #include <utility>
 
-#include "core/gpu.hpp"
 
 namespace warpfit::python {
 namespace {
@@ -34,16 +33,10 @@ bool has_gaps(const In& array) {
   return false;
 }
 
-/// A new thread, such as that of PyTorch's backward pass, has no CUDA context in which to find an array.
-void ready_thread_for(const Array& array) {
-  if (array.memory == Memory::device) gpu::require_device(gpu::current_device());
-}
-
 void make_matrix(Matrix* self, Format format, std::int64_t rows, std::int64_t columns, const In& row_indices,
                  const In& column_indices, const In& values, bool transpose) {
   const MatrixView view{format,          rows, columns, array_of(row_indices), array_of(column_indices),
                         array_of(values)};
-  ready_thread_for(view.values);
   new (self) Matrix{transpose ? transposed(view) : view, {row_indices, column_indices, values}};
 }
 
@@ -51,7 +44,6 @@ void make_matrix(Matrix* self, Format format, std::int64_t rows, std::int64_t co
 void make_graph(Graph* self, Format format, std::int64_t vertices, const MaybeIn& from, const MaybeIn& to,
                 bool directed, const MaybeIn& terminals, const MaybeIn& weights) {
   const Direction direction = directed ? Direction::directed : Direction::undirected;
-  ready_thread_for(array_of(from ? from : weights));
   new (self) Graph{{format, vertices, array_of(from), array_of(to), direction, array_of(terminals),
                     array_of(weights), !from},
                    {from, to, terminals, weights}};

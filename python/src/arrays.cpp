@@ -4,7 +4,6 @@
 #include <sstream>
 #include <utility>
 
-
 namespace warpfit::python {
 namespace {
 

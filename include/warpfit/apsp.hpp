@@ -62,6 +62,7 @@ struct ApspOptions {
   std::int64_t runs = 1;       ///< How often the plan will run. 0 is so often that set-up does not count.
   std::string candidate = {};  ///< Take the cheapest candidate whose name starts with these words.
   Stream stream = nullptr;     ///< For planning, and for every run.
+  Planning planning = Planning::estimate;
 };
 
 /// A `Span` of distances, whose type is known at run time.

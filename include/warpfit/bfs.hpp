@@ -19,6 +19,7 @@ struct BfsOptions {
   Backend backend = Backend::automatic;
   Stream stream = nullptr;     ///< Planning follows what is queued on it, and waits for it.
   std::string candidate = {};  ///< Take the cheapest candidate whose name starts with these words.
+  Planning planning = Planning::estimate;
 };
 
 struct Search {

@@ -31,6 +31,7 @@ struct Split {
 struct ChainOptions {
   Backend backend = Backend::automatic;  ///< Long chains run on the CPU even with `cuda`.
   std::string candidate = {};            ///< Take the cheapest candidate whose name starts with these words.
+  Planning planning = Planning::estimate;
 };
 
 /// A snapshot of one chain or a batch. Matrix i of a chain is `dimensions[i]` by `dimensions[i + 1]`.

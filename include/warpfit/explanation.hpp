@@ -1,12 +1,21 @@
 // What a plan knows about itself: what the planner saw, what it weighed, and what it chose.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <iosfwd>
 #include <string>
 #include <vector>
 
+#include "warpfit/work.hpp"
+
 namespace warpfit {
+
+enum class Planning : std::uint8_t {
+  estimate,  ///< By the model alone.
+  measure    ///< Also time the candidates whose intervals overlap the best, and remember the winner.
+};
 
 /// A measured property of the input.
 struct Feature {
@@ -20,6 +29,10 @@ struct Prediction {
   double high_us = 0;
   std::string limit;  ///< The resource that bounds it, such as "memory bandwidth".
 
+  /// With the blocks mapped to multiprocessors in four ways, from perfect balance to whole waves.
+  std::array<double, 4> mappings_us = {};
+  double correction = 1;  ///< The learned factor that the mappings include.
+
   [[nodiscard]] double middle_us() const { return (low_us + high_us) / 2; }
 };
 
@@ -28,6 +41,9 @@ struct PricedCandidate {
   std::string name;
   Prediction prediction;
   double setup_us = 0;  ///< The model's time to build it.
+  double bytes = 0;     ///< The memory that it is expected to hold.
+  Work work = {};
+  double measured_us = 0;  ///< 0 unless it was timed.
 };
 
 struct Explanation {

@@ -58,6 +58,7 @@ struct CgOptions {
   Stream stream = nullptr;     ///< Planning reads device arrays in this stream's order, and waits for it.
   bool jacobi = false;         ///< Precondition with the diagonal.
   std::string candidate = {};  ///< Take the cheapest candidate whose name starts with these words.
+  Planning planning = Planning::estimate;
 };
 
 template <class T>
@@ -93,6 +94,7 @@ struct PageRankOptions {
   Backend backend = Backend::automatic;
   Stream stream = nullptr;
   std::string candidate = {};
+  Planning planning = Planning::estimate;
 };
 
 /// The arrays have a number for each vertex, and need not add up to 1.

@@ -24,6 +24,7 @@ struct SpmvOptions {
   std::int64_t row_major_vectors =
       1;                       ///< How many a product will have, so that the layout suits. Any number works.
   std::string candidate = {};  ///< Take the cheapest candidate whose name starts with these words.
+  Planning planning = Planning::estimate;
 };
 
 enum class Operation : std::uint8_t { plain, transpose, adjoint };

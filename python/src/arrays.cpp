@@ -72,8 +72,10 @@ nb::dict fields_of(const Explanation& explanation) {
   nb::dict features;
   for (const Feature& feature : explanation.features) features[feature.name.c_str()] = feature.value;
   nb::list candidates;
-  for (const auto& [name, time, setup_us] : explanation.candidates) {
-    candidates.append(nb::make_tuple(name, time.low_us, time.high_us, time.limit, setup_us));
+  for (const PricedCandidate& candidate : explanation.candidates) {
+    const Prediction& time = candidate.prediction;
+    candidates.append(
+        nb::make_tuple(candidate.name, time.low_us, time.high_us, time.limit, candidate.setup_us));
   }
   std::ostringstream text;
   text << explanation;

@@ -106,7 +106,9 @@ const Attributes& attributes() {
                       .shared_bytes_per_block = static_cast<int>(card.sharedMemPerBlockOptin),
                       .clock_ghz = 1e-6 * attribute(cudaDevAttrClockRate),
                       .l2_bytes = static_cast<double>(card.l2CacheSize),
-                      .peak_bytes_per_us = transfers_per_us * card.memoryBusWidth / 8};
+                      .peak_bytes_per_us = transfers_per_us * card.memoryBusWidth / 8,
+                      .memory_bytes = static_cast<double>(card.totalGlobalMem),
+                      .blocks_per_multiprocessor = card.maxBlocksPerMultiProcessor};
   });
 }
 

@@ -25,6 +25,8 @@ struct Attributes {
   double clock_ghz = 0;
   double l2_bytes = 0;
   double peak_bytes_per_us = 0;
+  double memory_bytes = 0;
+  int blocks_per_multiprocessor = 32;
 };
 
 /// Work queued under one identity runs in order. A stream has another identity during each graph capture,

@@ -45,9 +45,10 @@ std::ostream& operator<<(std::ostream& out, const Explanation& explanation) {
   std::size_t width = 0;
   for (const auto& candidate : shown) width = std::max(width, candidate.name.size() + 2);
   for (const auto& candidate : shown) {
-    const auto& [low_us, high_us, limit] = candidate.prediction;
+    const Prediction& time = candidate.prediction;
     text << (&candidate == shown.data() ? "* " : "  ") << std::setw(static_cast<int>(width)) << candidate.name
-         << std::setw(20) << short_number(low_us) + " to " + short_number(high_us) + " us " << limit << '\n';
+         << std::setw(20) << short_number(time.low_us) + " to " + short_number(time.high_us) + " us "
+         << time.limit << '\n';
   }
   text << "Why: " << explanation.reason << '\n'
        << "Layout: " << explanation.layout << "; " << format_bytes(static_cast<double>(explanation.bytes))

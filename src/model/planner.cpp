@@ -46,7 +46,20 @@ std::string reason_for_first(const std::vector<PricedCandidate>& ranked, const W
 
 }  // namespace
 
-std::size_t rank(const std::vector<PricedCandidate>& priced, const Wishes& wishes, Explanation& explanation) {
+void price(const Profile& profile, std::span<const Feature> /*features*/,
+           std::span<PricedCandidate> candidates) {
+  for (PricedCandidate& candidate : candidates) candidate.prediction = predict(profile, candidate.work);
+}
+
+std::size_t choose(const Profile& profile, std::vector<PricedCandidate> candidates, const Wishes& wishes,
+                   Explanation& explanation) {
+  explanation.device = profile.device;
+  explanation.profile = profile.source;
+  price(profile, explanation.features, candidates);
+  return rank(std::move(candidates), wishes, explanation);
+}
+
+std::size_t rank(std::vector<PricedCandidate> priced, const Wishes& wishes, Explanation& explanation) {
   std::vector<std::size_t> order(priced.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t i) { return cost_us(priced[i], wishes); });
@@ -55,7 +68,7 @@ std::size_t rank(const std::vector<PricedCandidate>& priced, const Wishes& wishe
   });
   if (winner == order.end()) refuse(priced, wishes.candidate);
   std::rotate(order.begin(), winner, winner + 1);
-  for (const std::size_t i : order) explanation.candidates.push_back(priced[i]);
+  for (const std::size_t i : order) explanation.candidates.push_back(std::move(priced[i]));
   explanation.reason = reason_for_first(explanation.candidates, wishes);
   return order.front();
 }

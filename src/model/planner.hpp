@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,7 @@ struct Candidate {
   Work work;
   double setup_us = 0;
   std::function<Built()> build;
+  double bytes = 0;  ///< What it will hold.
 };
 
 struct Wishes {
@@ -26,20 +28,30 @@ struct Wishes {
   std::string candidate;  ///< The first words of a name, or empty for any.
 };
 
+/// Fills in each candidate's prediction, from its work and the input's features.
+void price(const Profile& profile, std::span<const Feature> features, std::span<PricedCandidate> candidates);
+
 /// Fills in the explanation's candidates and reason, and returns the index of the winner.
-std::size_t rank(const std::vector<PricedCandidate>& priced, const Wishes& wishes, Explanation& explanation);
+std::size_t rank(std::vector<PricedCandidate> priced, const Wishes& wishes, Explanation& explanation);
+
+/// Prices and ranks. The explanation must have its features already.
+std::size_t choose(const Profile& profile, std::vector<PricedCandidate> candidates, const Wishes& wishes,
+                   Explanation& explanation);
+
+template <class Built>
+std::size_t choose(const Profile& profile, const std::vector<Candidate<Built>>& candidates,
+                   const Wishes& wishes, Explanation& explanation) {
+  std::vector<PricedCandidate> described;
+  described.reserve(candidates.size());
+  for (const auto& each : candidates)
+    described.push_back({each.name, {}, each.setup_us, each.bytes, each.work});
+  return choose(profile, std::move(described), wishes, explanation);
+}
 
 template <class Built>
 Built build_cheapest(const Profile& profile, const std::vector<Candidate<Built>>& candidates,
                      const Wishes& wishes, Explanation& explanation) {
-  explanation.device = profile.device;
-  explanation.profile = profile.source;
-  std::vector<PricedCandidate> priced;
-  priced.reserve(candidates.size());
-  for (const auto& candidate : candidates) {
-    priced.push_back({candidate.name, predict(profile, candidate.work), candidate.setup_us});
-  }
-  return candidates[rank(priced, wishes, explanation)].build();
+  return candidates[choose(profile, candidates, wishes, explanation)].build();
 }
 
 }  // namespace warpfit

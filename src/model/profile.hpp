@@ -2,16 +2,13 @@
 // that holds one warp.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "warpfit/device.hpp"
+#include "warpfit/work.hpp"
 
 namespace warpfit {
-
-/// What separates one round of work from the next.
-enum class Barrier : std::uint8_t { launch, grid, cluster, block };
 
 struct Profile {
   std::string device;
@@ -44,6 +41,11 @@ struct Profile {
   int cluster_blocks = 1;  ///< The most in one cluster.
 
   double doubt = 1;  ///< The factor by which intervals widen each way, for figures that were not measured.
+
+  int major = 0;  ///< Of a GPU's compute capability.
+  int blocks_per_multiprocessor = 32;
+  double memory_bytes = 0;          ///< All that the device has.
+  double link_bytes_per_us = 50e3;  ///< Between the device and pinned host memory.
 };
 
 /// Of the calling thread's GPU.

@@ -31,7 +31,10 @@ Profile profile_of(const gpu::Attributes& card) {
       .cluster_barrier_us = 0.67 / clock,
       .block_barrier_us = 0.08 / clock,
       .cluster_blocks = card.major >= 9 ? 8 : 1,
-      .doubt = measured ? 1.1 : 1.5};
+      .doubt = measured ? 1.1 : 1.5,
+      .major = card.major,
+      .blocks_per_multiprocessor = card.blocks_per_multiprocessor,
+      .memory_bytes = card.memory_bytes};
 }
 
 }  // namespace
@@ -47,7 +50,8 @@ Profile known_gpu_profile(const std::string& name) {
                      .shared_bytes_per_block = 227 << 10,
                      .clock_ghz = 1.98,
                      .l2_bytes = is_h200 ? 60.0 * (1 << 20) : 50.0 * (1 << 20),
-                     .peak_bytes_per_us = is_h200 ? 4.814e6 : 3.352e6});
+                     .peak_bytes_per_us = is_h200 ? 4.814e6 : 3.352e6,
+                     .memory_bytes = is_h200 ? 150e9 : 85e9});
 }
 
 }  // namespace warpfit

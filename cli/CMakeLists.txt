@@ -16,13 +16,29 @@ find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Threads REQUIRED)
 
-add_executable(warpfit_cli apsp.cpp apsp_results.cpp bfs.cpp chain.cpp graph_input.cpp main.cpp output.cpp progress.cpp
-                           spmv.cpp summary.cpp)
-target_sources(warpfit_cli PRIVATE iteration.cpp matrix_input.cpp pagerank.cpp solve.cpp)
-target_sources(warpfit_cli PRIVATE advise.cpp advise_report.cpp kernel_input.cpp)
-target_link_libraries(warpfit_cli PRIVATE warpfit_advise)
-target_sources(warpfit_cli PRIVATE scalar.cpp)
-target_link_libraries(warpfit_cli PRIVATE warpfit_scalar)
+add_executable(
+  warpfit_cli
+  advise.cpp
+  advise_report.cpp
+  apsp.cpp
+  apsp_results.cpp
+  bfs.cpp
+  chain.cpp
+  grammar.cpp
+  graph_input.cpp
+  iteration.cpp
+  kernel_input.cpp
+  main.cpp
+  matrix_input.cpp
+  options.cpp
+  output.cpp
+  pagerank.cpp
+  progress.cpp
+  scalar.cpp
+  solve.cpp
+  spmv.cpp
+  summary.cpp)
+target_link_libraries(warpfit_cli PRIVATE warpfit_advise warpfit_scalar)
 set_target_properties(warpfit_cli PROPERTIES OUTPUT_NAME warpfit INSTALL_RPATH_USE_LINK_PATH ON)
 target_compile_definitions(warpfit_cli PRIVATE WARPFIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warpfit_cli PRIVATE warpfit_files CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json

@@ -10,10 +10,17 @@
 #include "kernel/advise/counters.hpp"
 #include "kernel_input.hpp"
 #include "output.hpp"
+#include "subcommands.hpp"
 #include "summary.hpp"
 
 namespace warpfit::cli {
 namespace {
+
+struct AdviseCommand : CommonOptions {
+  KernelInput kernel;
+  int trials = 5;
+  std::string profiled_block;  ///< Set when the command runs itself under a profiler, only to launch twice.
+};
 
 using kernel::to_text;
 
@@ -137,20 +144,16 @@ std::string t4_results(const Advice& advice) {
   return Json{{"schema_version", "1.0.0"}, {"results", results}}.dump(2) + '\n';
 }
 
-}  // namespace
-
 void run(const AdviseCommand& command) {
   if (!command.profiled_block.empty()) {
     const kernel::Subject subject(read_launch(command.kernel), kernel::gpu_toolchain());
     return kernel::launch_once(subject,
                                {subject.launch().block, kernel::read_extents(command.profiled_block)});
   }
-  for (const std::string& path : {command.output, command.report}) {
-    if (!path.empty()) require_writable(path);
-  }
-  Advice advice =
-      advise(read_launch(command.kernel), {command.backend, command.measures ? command.trials : 0});
-  const bool has_gap = command.measures && advice.block != advice.current.block;
+  check_files(command, files_read(command.kernel));
+  const bool measures = command.planning == Planning::measure;
+  Advice advice = advise(read_launch(command.kernel), {command.backend, measures ? command.trials : 0});
+  const bool has_gap = measures && advice.block != advice.current.block;
   const std::vector<Reason> counters = has_gap ? ask_counters(advice) : std::vector<Reason>();
   std::vector<Output> outputs;
   if (!command.report.empty())
@@ -159,6 +162,24 @@ void run(const AdviseCommand& command) {
     outputs.push_back({command.output, [&](const io::Sink& sink) { sink(t4_results(advice)); }});
   write_outputs(outputs);
   if (wants_summary(command)) print_summary(command, advice, counters);
+}
+
+}  // namespace
+
+void add_advise(Grammar& parent) {
+  auto [grammar, command] =
+      parent.subcommand("advise", "Find the best block shape for a kernel, with no GPU", run);
+  add_kernel_options(grammar, command.kernel);
+  add_device_option(grammar, command, "The card to advise for; cpu is an H100, and so is auto with no GPU");
+  grammar.choice("--plan", command.planning,
+                 {{"estimate", Planning::estimate}, {"measure", Planning::measure}},
+                 "measure also times the best few on the GPU");
+  grammar.integer("--trials", command.trials, "How many it times; 5 unless given", 1, 1000);
+  grammar.text("--profiled-block", command.profiled_block, "").hidden();
+  add_summary_options(grammar, command, "Also print every shape that was weighed");
+  grammar.file("--report", command.report, "Write a report with a heat map of the shapes").form("FILE.html");
+  grammar.file("-o,--output", command.output, "Write every shape's time in the T4 format; - prints it")
+      .form("FILE.json");
 }
 
 }  // namespace warpfit::cli

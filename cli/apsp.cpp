@@ -10,6 +10,7 @@
 #include "files.hpp"
 #include "graph_input.hpp"
 #include "output.hpp"
+#include "subcommands.hpp"
 #include "timing.hpp"
 
 namespace warpfit::cli {
@@ -77,10 +78,26 @@ ApspPlan make_plan(const std::string& file, const io::Graph& graph, const ApspOp
   }
 }
 
-}  // namespace
+void check_apsp_files(const ApspCommand& command) {
+  using enum io::VectorFormat;
+  const auto format = output_format(command.output);
+  if ((command.centrality || !command.path.empty()) && (format == npy || format == matrix_market))
+    throw UsageError("--output: this result is CSV: the name must end in .csv or .txt, or be -");
+  if (command.pairs && format == npy) throw UsageError("--output: pairs go to .csv, .txt, .mtx or -");
+  if (output_format(command.predecessors) == matrix_market || is_standard_output(command.predecessors))
+    throw UsageError("--predecessors: the name must end in .npy, .csv or .txt");
+  const std::string& named = ids_path(command.output).empty() ? command.predecessors : command.output;
+  std::vector<std::string> outputs{command.predecessors, ids_path(named)};
+  if (!outputs.back().empty() && (!command.sources.empty() || !command.targets.empty()))
+    outputs.push_back(targets_path(named));
+  check_files(command,
+              with_id_files({command.graph.file},
+                            {command.sources, command.targets, command.terminals, command.path}),
+              outputs);
+}
 
 void run(const ApspCommand& command) {
-  for (const std::string& path : files_written(command)) require_writable(path);
+  check_apsp_files(command);
   const CudaStart cuda_start(command.backend);
   Summary summary(command);
   GraphInput input = command.graph;
@@ -103,16 +120,16 @@ void run(const ApspCommand& command) {
   cuda_start.wait();
 
   Stopwatch stopwatch;
-  const ApspPlan plan = make_plan(
-      input.file, graph,
-      {.backend = command.backend,
-       .type = type_named(command.dtype),
-       .sources = sources,
-       .targets = command.targets.empty() && !command.zones ? std::nullopt : std::optional<Array>(targets),
-       .limit = command.limit,
-       .pairs = wants_pairs(command),
-       .budget_bytes = command.budget_bytes,
-       .candidate = command.candidate});
+  const ApspPlan plan =
+      make_plan(input.file, graph,
+                plan_options<ApspOptions>(command, {.type = type_named(command.dtype),
+                                                    .sources = sources,
+                                                    .targets = command.targets.empty() && !command.zones
+                                                                   ? std::nullopt
+                                                                   : std::optional<Array>(targets),
+                                                    .limit = command.limit,
+                                                    .pairs = wants_pairs(command),
+                                                    .budget_bytes = command.budget_bytes}));
   const double planning_us = stopwatch.lap_us();
   const PathJob job{command, graph.ids, sources, targets, plan};
   const bool sums_up = command.centrality || (command.output.empty() && command.predecessors.empty());
@@ -125,13 +142,39 @@ void run(const ApspCommand& command) {
   summary.print();
 }
 
-std::vector<std::string> files_written(const ApspCommand& command) {
-  const std::string& named = ids_path(command.output).empty() ? command.predecessors : command.output;
-  std::vector<std::string> files{command.output, command.predecessors, ids_path(named)};
-  if (!files.back().empty() && (!command.sources.empty() || !command.targets.empty()))
-    files.push_back(targets_path(named));
-  std::erase(files, "");
-  return files;
+}  // namespace
+
+void add_apsp(Grammar& parent) {
+  auto [grammar, command] =
+      parent.subcommand("apsp", "Find the shortest paths between all pairs of vertices, or some", run);
+  const Option sources =
+      add_ids(grammar, "--sources", command.sources, "The rows: ID[,ID...], or @FILE; all unless given");
+  const Option targets = add_ids(grammar, "--targets", command.targets, "The columns; all unless given");
+  add_ids(grammar, "--terminals", command.terminals,
+          "Vertices that a route may start or end at, but not pass through");
+  const Option zones = grammar
+                           .flag("--zones", command.zones,
+                                 "Take a TNTP network's zones, or the terminals, as sources and targets")
+                           .excludes({sources, targets});
+  const Option limit =
+      grammar.real("--limit", command.limit, "Count a greater distance as unreachable").form("D");
+  const Option pairs =
+      grammar.flag("--pairs", command.pairs, "Write a line for each pair that has a route, and no table");
+  const Option centrality = grammar
+                                .flag("--centrality", command.centrality,
+                                      "Write each source's closeness, eccentricity and mean distance")
+                                .excludes({pairs});
+  const Option predecessors = add_result_file(grammar, "--predecessors", command.predecessors,
+                                              "Write the vertex before each target, as .npy or .csv")
+                                  .excludes({targets, zones, pairs, centrality});
+  add_ids(grammar, "--path", command.path, "Find one shortest route")
+      .form("U,V")
+      .excludes({sources, targets, zones, limit, pairs, centrality, predecessors});
+  add_graph_options(grammar, command.graph);
+  add_weight_options(grammar, command.graph, command.unweighted);
+  grammar.size("--budget", command.budget_bytes,
+               "Working memory, such as 2GB; up to half of the memory unless given");
+  add_common_options(grammar, command, {"f64", "f32", "i64", "i32"});
 }
 
 }  // namespace warpfit::cli

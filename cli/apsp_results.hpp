@@ -1,16 +1,32 @@
 // What `warpfit apsp` does with its plan.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <vector>
 
+#include "graph_input.hpp"
 #include "io/vertex_ids.hpp"
-#include "options.hpp"
 #include "summary.hpp"
 #include "warpfit/apsp.hpp"
 
 namespace warpfit::cli {
+
+struct ApspCommand : CommonOptions {
+  GraphInput graph;
+  std::vector<std::string> sources;  ///< Each is a list of ids, or @FILE. Empty for every vertex.
+  std::vector<std::string> targets;
+  std::vector<std::string> terminals;
+  std::vector<std::string> path;
+  double limit = HUGE_VAL;
+  bool zones = false;  ///< The sources and targets are the terminals.
+  bool unweighted = false;
+  bool pairs = false;
+  bool centrality = false;
+  std::string predecessors;  ///< A file, or empty for none.
+  std::size_t budget_bytes = 0;
+};
 
 struct PathJob {
   const ApspCommand& command;

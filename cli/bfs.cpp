@@ -9,13 +9,19 @@
 #include "files.hpp"
 #include "graph_input.hpp"
 #include "io/write_graph.hpp"
-#include "options.hpp"
 #include "output.hpp"
+#include "subcommands.hpp"
 #include "summary.hpp"
 #include "timing.hpp"
 
 namespace warpfit::cli {
 namespace {
+
+struct BfsCommand : CommonOptions {
+  GraphInput graph;
+  std::vector<std::string> sources;  ///< Each is a list of ids, or @FILE.
+  std::uint32_t limit = unreached;
+};
 
 using Vertices = io::Storage<std::uint32_t>;
 
@@ -64,13 +70,9 @@ void add_result(const BfsCommand& command, const io::Graph& graph, std::vector<s
                {"ids_file", text_or_null(ids_file)}});
 }
 
-}  // namespace
-
 void run(const BfsCommand& command) {
   const std::string ids_file = ids_path(command.output);
-  for (const std::string& path : {command.output, ids_file}) {
-    if (!path.empty()) require_writable(path);
-  }
+  check_files(command, with_id_files({command.graph.file}, {command.sources}), {ids_file});
   const CudaStart cuda_start(command.backend);
   Summary summary(command);
   const io::Graph graph = read_input(command.graph, summary);
@@ -78,7 +80,7 @@ void run(const BfsCommand& command) {
   cuda_start.wait();
 
   Stopwatch stopwatch;
-  const BfsPlan plan(graph.view(), {.backend = command.backend, .candidate = command.candidate});
+  const BfsPlan plan(graph.view(), plan_options<BfsOptions>(command));
   const double planning_us = stopwatch.lap_us();
   const bool writes_table = !command.output.empty() && ids_file.empty();
   Vertices levels(graph.vertices());
@@ -97,6 +99,18 @@ void run(const BfsCommand& command) {
     write_levels(command.output, graph.ids, levels);
   }
   if (wants_summary(command)) summary.print();
+}
+
+}  // namespace
+
+void add_bfs(Grammar& parent) {
+  auto [grammar, command] = parent.subcommand("bfs", "Search a graph breadth first", run);
+  add_ids(grammar, "--source", command.sources,
+          "Where to start: ID[,ID...], or @FILE with an id on each line")
+      .required();
+  grammar.integer("--limit", command.limit, "Go no deeper than this many edges", 0, unreached);
+  add_graph_options(grammar, command.graph);
+  add_common_options(grammar, command);
 }
 
 }  // namespace warpfit::cli

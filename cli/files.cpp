@@ -40,6 +40,10 @@ io::Graph load_graph(const std::filesystem::path& path, const io::GraphOptions& 
   });
 }
 
+io::Chains load_chains(const std::filesystem::path& path) {
+  return io::read_chains(open_input(path).bytes.view, input_name(path));
+}
+
 std::vector<std::uint32_t> load_vertices(const std::filesystem::path& path, const io::VertexIds& ids) {
   return io::read_vertices(open_input(path).bytes.view, input_name(path), ids);
 }

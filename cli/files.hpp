@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "io/chains.hpp"
 #include "io/graph.hpp"
 #include "io/matrix.hpp"
 #include "io/vector.hpp"
@@ -20,6 +21,8 @@ io::Matrix load_matrix(const std::filesystem::path& path);
 io::Vector load_vector(const std::filesystem::path& path, std::uint64_t length);
 
 io::Graph load_graph(const std::filesystem::path& path, const io::GraphOptions& options = {});
+
+io::Chains load_chains(const std::filesystem::path& path);
 
 /// The vertices that a file of ids names.
 std::vector<std::uint32_t> load_vertices(const std::filesystem::path& path, const io::VertexIds& ids);

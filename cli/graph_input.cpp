@@ -12,6 +12,51 @@
 #include "output.hpp"
 
 namespace warpfit::cli {
+namespace {
+
+Option add_column(Grammar& grammar, const std::string& name, std::string& column, const std::string& help) {
+  return grammar.text(name, column, help).form("COLUMN").not_empty("the column");
+}
+
+}  // namespace
+
+void add_graph_options(Grammar& grammar, GraphInput& input) {
+  grammar
+      .file("graph", input.file, "An edge list, DIMACS, PACE, METIS, TNTP or a matrix; - is standard input")
+      .required();
+  io::GraphOptions& options = input.options;
+  grammar.flag("--undirected", options.undirected, "Follow each edge both ways");
+  add_column(grammar, "--from", options.from, "Where edges start: a column's name, or its number from 1");
+  add_column(grammar, "--to", options.to, "Where edges end");
+  grammar.flag("--header,!--no-header", options.header,
+               "Whether an edge list starts with a header; told by content unless given");
+  using enum io::GraphFormat;
+  grammar.choice("--format", options.format,
+                 {{"edges", edges}, {"dimacs", dimacs}, {"metis", metis}, {"matrix", matrix}, {"tntp", tntp}},
+                 "Told by content unless given");
+  grammar.choice("--zero", options.zero, {{"edge", io::Zero::edge}, {"no-edge", io::Zero::no_edge}},
+                 "What a zero in a dense matrix means");
+}
+
+void add_weight_options(Grammar& grammar, GraphInput& input, bool& unweighted) {
+  const Option weight = add_column(grammar, "--weight", input.options.weight, "The column of weights");
+  grammar.flag("--unweighted", unweighted, "Count edges, whatever they weigh").excludes({weight});
+}
+
+Option add_ids(Grammar& grammar, const std::string& name, std::vector<std::string>& values,
+               const std::string& help) {
+  return grammar.list(name, values, help).form("IDS");
+}
+
+std::vector<std::string> with_id_files(std::vector<std::string> files,
+                                       const std::vector<std::vector<std::string>>& options) {
+  for (const std::vector<std::string>& values : options) {
+    for (const std::string& value : values) {
+      if (value.starts_with('@')) files.push_back(value.substr(1));
+    }
+  }
+  return files;
+}
 
 io::Graph read_input(const GraphInput& input, Summary& summary) {
   const ReadClock clock;

@@ -11,6 +11,23 @@
 
 namespace warpfit::cli {
 
+struct GraphInput {
+  std::string file;
+  io::GraphOptions options;
+};
+
+void add_graph_options(Grammar& grammar, GraphInput& input);
+
+void add_weight_options(Grammar& grammar, GraphInput& input, bool& unweighted);
+
+/// An option whose values are lists of ids, or @FILE.
+Option add_ids(Grammar& grammar, const std::string& name, std::vector<std::string>& values,
+               const std::string& help);
+
+/// `files`, and those that the values of such options name.
+std::vector<std::string> with_id_files(std::vector<std::string> files,
+                                       const std::vector<std::vector<std::string>>& options);
+
 /// Loads the graph and adds it to the summary. The columns used and any doubts go to standard error.
 io::Graph read_input(const GraphInput& input, Summary& summary);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/numbers.hpp"
 #include "output.hpp"
 #include "progress.hpp"
 
@@ -47,10 +48,15 @@ Convergence watch(const IterationOptions& options, double usual_tolerance,
 
 }  // namespace
 
-void require_writable_outputs(const IterationOptions& options) {
-  for (const std::string& path : {options.output, options.history}) {
-    if (!path.empty()) require_writable(path);
-  }
+void add_iteration_options(Grammar& grammar, IterationOptions& options) {
+  grammar.real("--tolerance", options.tolerance, "The residual to reach").check([](const std::string& word) {
+    return io::to_real(word).value_or(-1) >= 0 ? "" : "'" + word + "' is not a number of at least 0";
+  });
+  grammar.integer("--max-iterations", options.most_iterations, "Fail after so many", 1);
+  add_result_file(grammar, "--history", options.history,
+                  "Write the residual of each iteration, even on failure")
+      .check([](const std::string& path) { return path == "-" ? "the history needs a file" : ""; });
+  add_common_options(grammar, options, {"f64", "f32"});
 }
 
 void iterate(const IterationOptions& options, const Explanation& explanation, Backend backend,

@@ -9,7 +9,14 @@
 
 namespace warpfit::cli {
 
-void require_writable_outputs(const IterationOptions& options);
+struct IterationOptions : CommonOptions {
+  std::optional<double> tolerance;
+  std::optional<std::int64_t> most_iterations;
+  std::string history;  ///< A file, or empty for none.
+};
+
+/// With the common options.
+void add_iteration_options(Grammar& grammar, IterationOptions& options);
 
 /// Runs the iteration under a progress bar, and adds the plan and the convergence to the summary. The history
 /// is written even if it fails. `usual_tolerance` is only for the bar.

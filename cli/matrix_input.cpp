@@ -26,6 +26,11 @@ void require_fit(const io::Values& values, const std::string& path, const std::s
 
 }  // namespace
 
+void add_matrix(Grammar& grammar, std::string& path) {
+  grammar.file("matrix", path, "Matrix Market, Harwell-Boeing or Rutherford-Boeing; - is standard input")
+      .required();
+}
+
 io::Matrix read_matrix_input(const std::string& path, const std::string& dtype, Summary& summary) {
   const ReadClock clock;
   io::Matrix matrix = load_matrix(path);

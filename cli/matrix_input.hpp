@@ -11,6 +11,8 @@
 
 namespace warpfit::cli {
 
+void add_matrix(Grammar& grammar, std::string& path);
+
 io::Matrix read_matrix_input(const std::string& path, const std::string& dtype, Summary& summary);
 
 /// An empty path stands for all ones, and gives nothing.

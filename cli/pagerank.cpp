@@ -2,17 +2,27 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <ranges>
 
 #include "files.hpp"
 #include "graph_input.hpp"
+#include "io/numbers.hpp"
 #include "io/write_graph.hpp"
 #include "iteration.hpp"
 #include "output.hpp"
+#include "subcommands.hpp"
 
 namespace warpfit::cli {
 namespace {
+
+struct PageRankCommand : IterationOptions {
+  GraphInput graph;
+  bool unweighted = false;
+  double damping = PageRankRun().damping;
+  std::vector<std::string> seeds;  ///< Each is a list of ids, or @FILE.
+  std::string personalization;     ///< A file, or empty for none.
+  std::string dangling;
+};
 
 /// The library would name the edge by its place, which the user never sees.
 void require_weights(const io::Graph& graph, const std::string& file) {
@@ -65,8 +75,7 @@ void rank(const PageRankCommand& command) {
   cuda_start.wait();
 
   Stopwatch stopwatch;
-  const PageRankPlan<T> plan(graph.view().weighted(graph.weights),
-                             {.backend = command.backend, .candidate = command.candidate});
+  const PageRankPlan<T> plan(graph.view().weighted(graph.weights), plan_options<PageRankOptions>(command));
   const double planning_us = stopwatch.lap_us();
   io::Storage<T> ranks(graph.vertices());
   const auto run = [&](const Stopping& stopping) {
@@ -83,12 +92,35 @@ void rank(const PageRankCommand& command) {
   summary.print();
 }
 
+void run(const PageRankCommand& command) {
+  check_files(command,
+              with_id_files({command.graph.file, command.personalization, command.dangling}, {command.seeds}),
+              {ids_path(command.output), command.history});
+  command.dtype == "f32" ? rank<float>(command) : rank<double>(command);
+}
+
 }  // namespace
 
-void run(const PageRankCommand& command) {
-  require_writable_outputs(command);
-  if (const auto ids_file = ids_path(command.output); !ids_file.empty()) require_writable(ids_file);
-  command.dtype == "f32" ? rank<float>(command) : rank<double>(command);
+void add_pagerank(Grammar& parent) {
+  auto [grammar, command] = parent.subcommand("pagerank", "Rank the vertices of a graph", run);
+  add_graph_options(grammar, command.graph);
+  add_weight_options(grammar, command.graph, command.unweighted);
+  grammar
+      .real("--damping", command.damping,
+            fmt::format("The chance of following an edge; {} unless given", command.damping))
+      .check([](const std::string& word) {
+        const double damping = io::to_real(word).value_or(-1);
+        return damping >= 0 && damping < 1 ? ""
+                                           : "'" + word + "' is not a number of at least 0 and less than 1";
+      });
+  const Option seeds = add_ids(grammar, "--seeds", command.seeds, "Jump only to these: ID[,ID...], or @FILE");
+  grammar
+      .file("--personalization", command.personalization,
+            "Jump by these weights: an id and a weight on each line")
+      .excludes({seeds});
+  grammar.file("--dangling", command.dangling,
+               "The same for vertices with no edge out; as for jumps unless given");
+  add_iteration_options(grammar, command);
 }
 
 }  // namespace warpfit::cli

@@ -9,10 +9,16 @@
 #include "html.hpp"
 #include "kernel_input.hpp"
 #include "output.hpp"
+#include "subcommands.hpp"
 #include "summary.hpp"
 
 namespace warpfit::cli {
 namespace {
+
+struct ScalarCommand : CommonOptions {
+  KernelInput kernel;
+  Architecture design = scalar_vector_design;
+};
 
 /// The first row is the heading, and each row starts with its name.
 using Table = std::vector<std::vector<std::string>>;
@@ -218,15 +224,38 @@ std::string html_report(const ScalarStudy& study) {
       "p{white-space:pre-line}tr th:first-child{text-align:left}tr:nth-child(even){background:#f3f3f3}");
 }
 
-}  // namespace
-
 void run(const ScalarCommand& command) {
-  if (!command.report.empty()) require_writable(command.report);
+  check_files(command, files_read(command.kernel));
   const ScalarStudy study =
       study_scalar(read_launch(command.kernel), {{ScalarUnit::none}, {ScalarUnit::integer}, command.design});
   if (!command.report.empty())
     write_output(command.report, [&](const io::Sink& sink) { sink(html_report(study)); });
   print_summary(command, study);
+}
+
+}  // namespace
+
+void add_scalar(Grammar& parent) {
+  auto [grammar, command] =
+      parent.subcommand("scalar", "Find a kernel's uniform work, and simulate a scalar pipeline", run);
+  add_kernel_options(grammar, command.kernel);
+  Architecture& design = command.design;
+  grammar.choice("--unit", design.unit,
+                 {{"none", ScalarUnit::none}, {"integer", ScalarUnit::integer}, {"full", ScalarUnit::full}},
+                 "The design's scalar unit; full unless given");
+  grammar.choice("--scheduler", design.scheduler,
+                 {{"round-robin", WarpScheduler::round_robin},
+                  {"greedy-then-oldest", WarpScheduler::greedy_then_oldest},
+                  {"scalar-aware", WarpScheduler::scalar_aware}},
+                 "Its warp scheduler; scalar-aware unless given");
+  grammar.choice("--dispatch", design.dual_dispatch, {{"single", false}, {"dual", true}},
+                 "dual, the default, issues a scalar beside a vector instruction");
+  grammar.choice("--warp-size", design.warp_size, {{"16", 16}, {"32", 32}, {"64", 64}}, "32 unless given");
+  grammar.flag("--sub-warps", design.sub_warps, "Skip groups of 8 lanes that are all idle");
+  grammar.choice("--device", command.backend, {{"auto", Backend::automatic}, {"cpu", Backend::cpu}},
+                 "The simulator runs on the CPU");
+  add_summary_options(grammar, command, "Print every source line, and pipelines, stalls and energy");
+  grammar.file("--report", command.report, "Write everything as a page").form("FILE.html");
 }
 
 }  // namespace warpfit::cli

@@ -7,9 +7,17 @@
 #include "iteration.hpp"
 #include "matrix_input.hpp"
 #include "output.hpp"
+#include "subcommands.hpp"
 
 namespace warpfit::cli {
 namespace {
+
+struct SolveCommand : IterationOptions {
+  std::string matrix;
+  std::string b;      ///< Empty for all ones.
+  std::string guess;  ///< Empty for zeros.
+  bool jacobi = false;
+};
 
 void require_real(const io::Values& values, const std::string& path) {
   if (values.is_complex)
@@ -38,8 +46,7 @@ void solve(const SolveCommand& command) {
 
   Stopwatch stopwatch;
   const CgPlan<T> plan = io::with_name(input_name(command.matrix), [&] {
-    return CgPlan<T>(matrix.view(),
-                     {.backend = command.backend, .jacobi = command.jacobi, .candidate = command.candidate});
+    return CgPlan<T>(matrix.view(), plan_options<CgOptions>(command, {.jacobi = command.jacobi}));
   });
   const double planning_us = stopwatch.lap_us();
   io::Storage<T> x(matrix.rows);
@@ -51,11 +58,21 @@ void solve(const SolveCommand& command) {
   if (wants_summary(command)) summary.print();
 }
 
+void run(const SolveCommand& command) {
+  check_files(command, {command.matrix, command.b, command.guess}, {command.history});
+  command.dtype == "f32" ? solve<float>(command) : solve<double>(command);
+}
+
 }  // namespace
 
-void run(const SolveCommand& command) {
-  require_writable_outputs(command);
-  command.dtype == "f32" ? solve<float>(command) : solve<double>(command);
+void add_solve(Grammar& parent) {
+  auto [grammar, command] = parent.subcommand(
+      "solve", "Solve A x = b by conjugate gradients; A is symmetric positive definite", run);
+  add_matrix(grammar, command.matrix);
+  grammar.file("--b", command.b, "The right-hand side, as .npy, .mtx or text; all ones unless given");
+  grammar.file("--guess", command.guess, "Where to start; zero unless given");
+  grammar.flag("--jacobi", command.jacobi, "Precondition with the diagonal");
+  add_iteration_options(grammar, command);
 }
 
 }  // namespace warpfit::cli

@@ -11,14 +11,22 @@
 #include "core/host_memory.hpp"
 #include "files.hpp"
 #include "matrix_input.hpp"
-#include "options.hpp"
 #include "output.hpp"
+#include "subcommands.hpp"
 #include "summary.hpp"
 #include "timing.hpp"
 #include "warpfit/error.hpp"
 
 namespace warpfit::cli {
 namespace {
+
+struct SpmvCommand : CommonOptions {
+  std::string matrix;
+  std::string x;  ///< Empty for all ones.
+  bool transpose = false;
+  bool adjoint = false;
+  std::int64_t products = 0;
+};
 
 struct Inputs {
   io::Matrix matrix;  ///< Already transposed, if that was asked.
@@ -77,9 +85,7 @@ void multiply(const SpmvCommand& command, const Inputs& inputs, const std::strin
       fmt::format("{}:{}: a product of {} x {}", input_name(command.matrix), matrix.size_line, matrix.rows,
                   matrix.columns));
   Stopwatch stopwatch;
-  const SpmvPlan<T> plan(
-      matrix.view(),
-      {.backend = command.backend, .products = command.products, .candidate = command.candidate});
+  const SpmvPlan<T> plan(matrix.view(), plan_options<SpmvOptions>(command, {.products = command.products}));
   const double planning_us = stopwatch.lap_us();
 
   const io::Storage<T> x = values_or_ones<T>(inputs.x, matrix.columns);
@@ -104,10 +110,9 @@ void multiply(const SpmvCommand& command, const Inputs& inputs, const std::strin
   }
 }
 
-}  // namespace
-
 void run(const SpmvCommand& command) {
-  if (!command.output.empty()) require_writable(command.output);
+  // y may replace x, as in an iteration.
+  check_files(command, {command.matrix, command.x != "-" && command.x == command.output ? "" : command.x});
   const CudaStart cuda_start(command.backend);
   Summary summary(command);
   const Inputs inputs = read_inputs(command, summary);
@@ -120,6 +125,18 @@ void run(const SpmvCommand& command) {
   if (dtype == "c128") multiply<std::complex<double>>(command, inputs, dtype, summary);
   if (dtype == "c64") multiply<std::complex<float>>(command, inputs, dtype, summary);
   if (wants_summary(command)) summary.print();
+}
+
+}  // namespace
+
+void add_spmv(Grammar& parent) {
+  auto [grammar, command] = parent.subcommand("spmv", "Multiply a sparse matrix by a vector", run);
+  add_matrix(grammar, command.matrix);
+  grammar.file("--x", command.x, "The vector, as .npy, .mtx or text; all ones unless given");
+  const Option transpose = grammar.flag("--transpose", command.transpose, "Multiply by the transpose");
+  grammar.flag("--adjoint", command.adjoint, "Multiply by the conjugate transpose").excludes({transpose});
+  grammar.integer("--products", command.products, "Plan for this many products; many unless given", 1);
+  add_common_options(grammar, command, {"f64", "f32", "c128", "c64"});
 }
 
 }  // namespace warpfit::cli

@@ -2,6 +2,7 @@ target_sources(
   warpfit
   PRIVATE assembly.cpp
           cells.cpp
+          chains.cpp
           chunks.cpp
           columns.cpp
           dimacs.cpp

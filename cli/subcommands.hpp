@@ -1,0 +1,17 @@
+// Each subcommand has a file of its name, with its options, its grammar and its work.
+#pragma once
+
+#include "grammar.hpp"
+
+namespace warpfit::cli {
+
+void add_spmv(Grammar& parent);
+void add_solve(Grammar& parent);
+void add_pagerank(Grammar& parent);
+void add_bfs(Grammar& parent);
+void add_apsp(Grammar& parent);
+void add_chain(Grammar& parent);
+void add_advise(Grammar& parent);
+void add_scalar(Grammar& parent);
+
+}  // namespace warpfit::cli

@@ -1,0 +1,158 @@
+#include "io/chains.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "chain/batch.hpp"
+#include "io/numbers.hpp"
+#include "io/scanner.hpp"
+#include "io/text.hpp"
+
+namespace warpfit::io {
+namespace {
+
+constexpr std::string_view times_sign = "\xC3\x97";
+
+/// The length of the separator that `text` starts with, or 0. Brackets and quotes only dress a list.
+std::size_t separator_at(std::string_view text) {
+  if (is_digit(text.front())) return 0;
+  if (text.starts_with(times_sign)) return times_sign.size();
+  return std::string_view(" \t\r,;xX[]()\"").find(text.front()) == std::string_view::npos ? 0 : 1;
+}
+
+/// A spreadsheet's errors, such as #N/A and #REF!, stand where a dimension should and are no comments.
+std::string_view without_comment(std::string_view line) {
+  const std::size_t start = line.find('#');
+  if (start == std::string_view::npos) return line;
+  const std::size_t end = line.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ", start + 1);
+  const bool is_error = end > start + 1 && end == line.find_first_of("/!?", start) && end < line.size();
+  return is_error ? line : line.substr(0, start);
+}
+
+/// The words of a line, up to any comment.
+class Words {
+ public:
+  explicit Words(std::string_view line) {
+    line = without_comment(line);
+    while (!line.empty()) {
+      std::size_t length = 0;
+      while (length < line.size() && separator_at(line.substr(length)) == 0) ++length;
+      if (length > 0) words_.push_back(line.substr(0, length));
+      line.remove_prefix(length > 0 ? length : separator_at(line));
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const { return words_.size(); }
+  std::string_view operator[](std::size_t i) const { return words_[i]; }
+
+  /// What stands between word i and the one before.
+  [[nodiscard]] std::string_view gap(std::size_t i) const { return {words_[i - 1].end(), words_[i].begin()}; }
+
+  [[nodiscard]] std::string_view with_previous(std::size_t i) const {
+    return {words_[i - 1].begin(), words_[i].end()};
+  }
+
+  /// As in "40x2, 2x50": the shapes of the matrices, which give each inner dimension twice.
+  [[nodiscard]] bool are_shapes() const {
+    if (size() < 4 || size() % 2 != 0) return false;
+    for (std::size_t i = 1; i < size(); ++i) {
+      const bool is_times = gap(i).find_first_of("xX\xC3") != std::string_view::npos;
+      if (is_times != (i % 2 == 1)) return false;
+    }
+    return true;
+  }
+
+ private:
+  std::vector<std::string_view> words_;
+};
+
+/// Refuses a line in which a separator may be part of a number, or a number is left out.
+void require_plain_gaps(std::string_view line, const Words& words) {
+  if (std::string_view(line.begin(), words[0].begin()).find_first_of(",;") != std::string_view::npos) {
+    fail(line, "a dimension is missing before ", quote(words[0]));
+  }
+  bool mixed = false;
+  bool has_columns = false;  // As where a comma is the decimal sign.
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const std::string_view gap = words.gap(i);
+    if (gap.find_first_of("[]()") != std::string_view::npos) {
+      fail(gap, "a list ends within ", quote(words.with_previous(i)),
+           "; write one chain a line, as 40 2 50 or as 40x2, 2x50");
+    }
+    if (std::ranges::count(gap, ',') + std::ranges::count(gap, ';') > 1 ||
+        std::ranges::count(gap, '\t') > 1) {
+      fail(gap, "a dimension is missing in ", quote(words.with_previous(i)));
+    }
+    mixed = mixed || gap != ",";
+    has_columns = has_columns || std::ranges::any_of(gap, [](char c) { return c == ';' || c == '\t'; });
+  }
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const bool is_group = words[i].size() == 3 && std::ranges::all_of(words[i], is_digit);
+    const bool after_comma = words.gap(i) == ",";
+    if ((is_group && words[i].front() == '0') || (after_comma && (has_columns || (is_group && mixed)))) {
+      fail(words[i], quote(words.with_previous(i)),
+           " may be one number or two; write plain digits, with one kind of separator");
+    }
+  }
+}
+
+std::uint64_t to_dimension(std::string_view word) {
+  if (word.size() > 4 && word.size() < 8 && word[word.size() - 4] == '.' &&
+      std::ranges::all_of(word.substr(word.size() - 3), is_digit)) {
+    fail(word, quote(word), " may be a fraction or thousands; write plain digits");
+  }
+  if (const auto dimension = to_natural(word)) return *dimension;
+  const auto real = to_real(word);
+  fail(word, "the dimension ", quote(word),
+       !real || std::isnan(*real) ? " is not a number"
+       : *real < 0                ? " is negative"
+       : *real >= 0x1p64          ? " is too large: the limit is 2^64 - 1"
+       : *real >= 0x1p53          ? " is not exact; write plain digits"
+                                  : " is not a whole number");
+}
+
+/// A line with no words adds nothing.
+void read_line(std::string_view line, Chains& chains) {
+  const Words words(line);
+  if (words.size() == 0) return;
+  require_plain_gaps(line, words);
+  const bool shapes = words.are_shapes();
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::uint64_t dimension = to_dimension(words[i]);
+    if (!shapes || i == 0 || i % 2 == 1) {
+      chains.dimensions.push_back(dimension);
+    } else if (dimension != chains.dimensions.back()) {
+      fail(words[i], "matrix ", i / 2, " has ", chains.dimensions.back(), " columns, and the next has ",
+           dimension, " rows");
+    }
+  }
+  if (words.size() < 2) fail(line, "a chain needs at least two dimensions, all on one line");
+  if (chain::width_of(std::span(chains.dimensions).subspan(chains.offsets.back())) ==
+      chain::Width::too_wide) {
+    fail(line, chain::too_wide_cause);
+  }
+  chains.offsets.push_back(chains.dimensions.size());
+}
+
+Chains read_lines(Text& text) {
+  Chains chains;
+  for (Scanner scanner(text.view()); !scanner.rest().empty();) read_line(scanner.line(), chains);
+  if (chains.size() == 0) fail(text.view(), "there is no chain: a line needs at least two dimensions");
+  return chains;
+}
+
+}  // namespace
+
+Chains read_chains(std::string_view bytes, std::string_view name) {
+  return read_text(bytes, name, read_lines);
+}
+
+Chains chain_of(const std::vector<std::string>& words) {
+  std::string line;
+  for (const std::string& word : words) line += word + ' ';
+  std::ranges::replace(line, '\n', ' ');
+  Text text(line);
+  return read_lines(text);
+}
+
+}  // namespace warpfit::io

@@ -20,6 +20,8 @@ struct BfsOptions {
   Stream stream = nullptr;     ///< Planning follows what is queued on it, and waits for it.
   std::string candidate = {};  ///< Take the cheapest candidate whose name starts with these words.
   Planning planning = Planning::estimate;
+  std::int64_t runs =
+      0;  ///< How often the plan will run, so that planning and the device pay off. 0 is many.
 };
 
 struct Search {

@@ -59,6 +59,8 @@ struct CgOptions {
   bool jacobi = false;         ///< Precondition with the diagonal.
   std::string candidate = {};  ///< Take the cheapest candidate whose name starts with these words.
   Planning planning = Planning::estimate;
+  std::int64_t runs =
+      0;  ///< How often the plan will run, so that planning and the device pay off. 0 is many.
 };
 
 template <class T>
@@ -95,6 +97,8 @@ struct PageRankOptions {
   Stream stream = nullptr;
   std::string candidate = {};
   Planning planning = Planning::estimate;
+  std::int64_t runs =
+      0;  ///< How often the plan will run, so that planning and the device pay off. 0 is many.
 };
 
 /// The arrays have a number for each vertex, and need not add up to 1.

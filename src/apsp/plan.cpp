@@ -8,13 +8,12 @@
 #include "core/gpu.hpp"
 #include "core/host_memory.hpp"
 #include "core/side.hpp"
+#include "model/placement.hpp"
 
 namespace warpfit {
 namespace {
 
 using std::to_string;
-
-Memory memory_for(Backend wanted) { return resolve(wanted) == Backend::cuda ? Memory::device : Memory::host; }
 
 double free_bytes(Memory memory) {
   return static_cast<double>(memory == Memory::device ? gpu::free_bytes() : host_memory_bytes());
@@ -53,7 +52,9 @@ void reduce_pairs(const apsp::Reduced& reduced, const PairBlock& block, Centrali
 
 struct ApspPlan::State {
   State(apsp::Reduced&& question, const ApspOptions& options)
-      : solver(std::move(question), options), device(on_gpu() ? gpu::current_device() : 0) {}
+      : solver(std::move(question), options),
+        device(on_gpu() ? gpu::current_device() : 0),
+        chose_device(options.backend == Backend::automatic) {}
 
   [[nodiscard]] const apsp::Reduced& reduced() const { return solver.reduced(); }
   [[nodiscard]] bool on_gpu() const { return reduced().home.memory == Memory::device; }
@@ -62,7 +63,7 @@ struct ApspPlan::State {
   [[nodiscard]] std::unique_lock<std::mutex> enter(Memory memory) {
     if (on_gpu()) {
       gpu::require_device(device);
-    } else if (memory == Memory::device) {
+    } else if (memory == Memory::device && !(chose_device && has_gpu())) {
       throw InputError("the result is wanted in device memory, but the plan runs on the CPU");
     }
     return std::unique_lock(mutex);
@@ -83,13 +84,24 @@ struct ApspPlan::State {
 
   apsp::Solver solver;
   int device;
+  bool chose_device;  ///< Then the caller cannot know that it is the CPU, and results go where they are
+                      ///< wanted.
   std::mutex mutex;
 };
 
 ApspPlan::ApspPlan(const GraphView& graph, const ApspOptions& options) {
-  apsp::Reduced reduced = apsp::reduce(graph, options, memory_for(options.backend));
-  const ApspOptions settled = with_budget(options, reduced);
-  state_ = std::make_unique<State>(std::move(reduced), settled);
+  const auto plan_in = [&](Memory memory) {
+    state_.reset();
+    apsp::Reduced reduced = apsp::reduce(graph, options, memory);
+    const ApspOptions settled = with_budget(options, reduced);
+    state_ = std::make_unique<State>(std::move(reduced), settled);
+    return explain().chosen().prediction.middle_us();
+  };
+  if (place(graph, options, [&] { return plan_in(Memory::host); }) == Backend::cuda) {
+    plan_in(Memory::device);
+  } else if (!state_) {
+    plan_in(Memory::host);
+  }
 }
 
 ApspPlan::ApspPlan(ApspPlan&&) noexcept = default;
@@ -118,9 +130,11 @@ void ApspPlan::distances(Distances answer, Span<std::uint32_t> predecessors) con
   }
   apsp::stream_rows(state_->solver, {Memory::host, traces}, [&](const RowBlock& block) {
     const std::int64_t done = block.first_row * columns();
-    on_cpu::copy(nullptr, first + done * bytes, block.distances.data, block.distances.size * bytes);
-    if (traces)
-      on_cpu::copy(nullptr, predecessors.data + done, block.predecessors.data, block.predecessors.size * 4);
+    const auto copy = [&](void* to, const void* from, std::size_t size) {
+      answer.memory == Memory::host ? on_cpu::copy(nullptr, to, from, size) : copy_bytes(to, from, size);
+    };
+    copy(first + done * bytes, block.distances.data, block.distances.size * bytes);
+    if (traces) copy(predecessors.data + done, block.predecessors.data, block.predecessors.size * 4);
   });
 }
 

@@ -124,6 +124,17 @@ void stream_to_host(Solver& solver, const Slab& shape, const Take& take) {
   }
 }
 
+void stream_to_device(Solver& solver, const Slab& shape, const Take& take) {
+  const Buffer buffer(shape.bytes(), Memory::device);
+  Slab slab = shape;
+  slab.data = buffer.as<char>().data;
+  slab.memory = Memory::device;
+  stream_in_turn(solver, shape, [&](const RowBlock& block) {
+    copy_bytes(slab.data, block.distances.data, slab.bytes());
+    take(slab.block(block.first_row, block.rows));
+  });
+}
+
 }  // namespace
 
 void stream_rows(Solver& solver, const Streaming& streaming, const Take& take) {
@@ -132,7 +143,8 @@ void stream_rows(Solver& solver, const Streaming& streaming, const Take& take) {
   Slab slab{nullptr, reduced.home.memory, 0, reduced.columns(), reduced.answer, streaming.predecessors};
   const bool copies = streaming.memory != slab.memory;
   slab.capacity = solver.block_rows((copies ? 2 : 1) * slab.entry_bytes(), streaming.predecessors);
-  copies ? stream_to_host(solver, slab, take) : stream_in_turn(solver, slab, take);
+  if (!copies) return stream_in_turn(solver, slab, take);
+  slab.memory == Memory::device ? stream_to_host(solver, slab, take) : stream_to_device(solver, slab, take);
 }
 
 }  // namespace warpfit::apsp

@@ -4,6 +4,7 @@
 #include "bfs/searcher.hpp"
 #include "core/gpu.hpp"
 #include "core/graph.hpp"
+#include "model/placement.hpp"
 #include "warpfit/error.hpp"
 
 namespace warpfit {
@@ -64,7 +65,7 @@ class Staged {
 
 struct BfsPlan::State {
   State(const GraphView& graph, const BfsOptions& options)
-      : backend(resolve(options.backend)),
+      : backend(place(graph, options)),
         device(backend == Backend::cuda ? gpu::current_device() : -1),
         vertices(graph.vertices),
         searcher(plan_on(backend, graph, options, explanation)) {}

@@ -4,15 +4,15 @@
 #include <string>
 
 #include "core/gpu.hpp"
+#include "model/placement.hpp"
 #include "warpfit/error.hpp"
 
 namespace warpfit::chain {
 
 bool weighs_gpu(const ChainOptions& options, const std::vector<PricedCandidate>& on_cpu) {
-  constexpr double quickest_answer_us = 20;  // A launch, a copy and a wait.
   if (options.backend != Backend::automatic) return resolve(options.backend) == Backend::cuda;
   const bool is_quick = std::ranges::any_of(on_cpu, [&](const PricedCandidate& each) {
-    return each.name.starts_with(options.candidate) && each.prediction.middle_us() < quickest_answer_us;
+    return each.name.starts_with(options.candidate) && !gpu_could_win(each.prediction.middle_us());
   });
   return !is_quick && has_gpu();
 }

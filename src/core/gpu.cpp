@@ -1,11 +1,13 @@
 #include "core/gpu.hpp"
 
 #include <cuda_runtime_api.h>
+#include <dlfcn.h>
 
 #include <map>
 #include <mutex>
 
 #include "core/host_memory.hpp"
+#include "core/started.hpp"
 #include "warpfit/error.hpp"
 
 namespace warpfit {
@@ -79,6 +81,17 @@ const std::string& why_no_gpu() {
 }
 
 namespace gpu {
+
+// Any call through the runtime would start the driver. The driver's own fail until that is done.
+bool has_started() {
+  void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  if (driver == nullptr) return false;
+  const auto count_devices = reinterpret_cast<int (*)(int*)>(dlsym(driver, "cuDeviceGetCount"));
+  int count = 0;
+  const bool started = count_devices != nullptr && count_devices(&count) == 0;
+  dlclose(driver);
+  return started;
+}
 
 void check(int status) {
   if (status == cudaSuccess) return;

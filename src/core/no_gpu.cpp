@@ -1,5 +1,6 @@
 // Stands in for gpu.cpp in a build without CUDA.
 #include "core/gpu.hpp"
+#include "core/started.hpp"
 #include "warpfit/error.hpp"
 
 namespace warpfit {
@@ -14,6 +15,7 @@ namespace {
 [[noreturn]] void refuse() { throw DeviceError(why_no_gpu()); }
 }  // namespace
 
+bool has_started() { return false; }
 int current_device() { refuse(); }
 void set_device(int) { refuse(); }
 const Attributes& attributes() { refuse(); }

@@ -3,6 +3,7 @@
 
 #include "core/gpu.hpp"
 #include "iterate/methods.hpp"
+#include "model/placement.hpp"
 
 namespace warpfit {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 #ifdef WARPFIT_HAS_CUDA
 namespace on_cuda = on_gpu;
 #else
-namespace on_cuda = on_cpu;  // Never taken: `resolve` refuses.
+namespace on_cuda = on_cpu;  // Never taken: `place` refuses.
 #endif
 
 /// What both plans hold. A method owns its vectors, so runs take turns.
@@ -19,7 +20,7 @@ struct Planned {
   template <class Input, class Options, class Plan>
   Planned(const Input& input, std::int64_t length, const Options& options, Plan on_cpu, Plan on_gpu)
       : size(length),
-        backend(resolve(options.backend)),
+        backend(place(input, options)),
         device(backend == Backend::cuda ? gpu::current_device() : -1),
         method((backend == Backend::cuda ? on_gpu : on_cpu)(input, options)) {}
 

@@ -7,6 +7,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/element.hpp"
+#include "model/placement.hpp"
 #include "warpfit/error.hpp"
 
 namespace warpfit::spmv {
@@ -88,7 +89,7 @@ Buffer stage(Array& array, Memory memory, bool keep_contents, Stream stream) {
 
 Engine::Engine(const MatrixView& matrix, ElementType type, const SpmvOptions& options)
     : identity(next_identity()),
-      backend(resolve(options.backend)),
+      backend(place(matrix, options)),
       rows(matrix.rows),
       columns(matrix.columns),
       entries(static_cast<std::int64_t>(matrix.values.size)),

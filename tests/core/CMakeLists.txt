@@ -1,1 +1,1 @@
-warpfit_test(core_test views_test.cpp)
+warpfit_test(core_test placement_test.cpp views_test.cpp)

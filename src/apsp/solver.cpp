@@ -18,10 +18,17 @@ constexpr double cpu_block_bytes = 32e6;
 std::vector<Feature> named_features(const Reduced& reduced) {
   const Graph& graph = reduced.graph;
   const auto real = [](std::int64_t count) { return static_cast<double>(count); };
-  return {{"vertices", real(graph.vertices)},          {"arcs", real(graph.arcs)},
-          {"sources", real(reduced.rows())},           {"symmetric", graph.symmetric ? 1.0 : 0.0},
-          {"greatest degree", real(graph.max_degree)}, {"levels of a search", real(graph.depth)},
-          {"greatest weight", graph.max_weight},       {"bound on distances", graph.distance_bound}};
+  return {{"vertices", real(graph.vertices)},
+          {"arcs", real(graph.arcs)},
+          {"sources", real(reduced.rows())},
+          {"symmetric", graph.symmetric ? 1.0 : 0.0},
+          {"greatest degree", real(graph.max_degree)},
+          {"levels of a search", real(graph.depth)},
+          {"greatest weight", graph.max_weight},
+          {"bound on distances", graph.distance_bound},
+          {"mean weight", graph.mean_weight},
+          {"bytes a sum", real(bytes_of(graph.type))},
+          {"bytes a distance", real(bytes_of(reduced.answer))}};
 }
 
 std::string name_of(ElementType type) {

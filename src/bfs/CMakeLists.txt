@@ -1,5 +1,5 @@
 target_sources(warpfit PRIVATE plan.cpp search_cpu.cpp)
-warpfit_both_sides(graph.cpp)
+warpfit_both_sides(depth.cpp graph.cpp)
 if(WARPFIT_HAS_CUDA)
   target_sources(warpfit PRIVATE search_gpu.cu)
 endif()

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <mutex>
 
-#include "bfs/graph.hpp"
+#include "bfs/depth.hpp"
 #include "bfs/step.cuh"
 #include "core/scratch.hpp"
 #include "model/planner.hpp"
@@ -35,15 +35,10 @@ struct Guess {
   double edges;  ///< That it looks at.
 };
 
-/// Hubs make a small world, where pulling passes most edges by. Without them the graph is taken for a mesh,
-/// with as many dimensions as the degree suggests.
-Guess guess_search(const Graph& graph) {
-  const double vertices = std::max<double>(2, graph.enterable);
+/// In a small world, pulling passes most edges by.
+Guess guess_search(const Graph& graph, Growth growth) {
   const auto edges = static_cast<double>(graph.out.count());
-  const double degree = std::max(2.0, edges / vertices);
-  const double small_world = 3 + std::log(vertices) / std::log(degree);
-  if (graph.most_edges > 30 * degree) return {small_world, std::min(edges, 3 * vertices)};
-  return {std::max(small_world, std::pow(vertices, degree < 8 ? 1 / 2.0 : 1 / 3.0)), edges};
+  return {growth.depth, growth.depth < 16 ? std::min(edges, 3.0 * graph.enterable) : edges};
 }
 
 /// Of the mean level.
@@ -67,12 +62,16 @@ Work work_of(const Graph& graph, Guess guess, Way way) {
           .gathers = 2 * edges,
           .gathered_bytes = 8.0 * graph.vertices,
           .instructions = instructions_per_level * warps * blocks + 3 * edges,
-          .chain = loads_per_push * (2 * pushes - 1) + sharing};
+          .chain = loads_per_push * (2 * pushes - 1) + sharing,
+          // The source is unknown: a search from the edge of a graph goes deeper than one from its middle.
+          .fewest_rounds = 0.85 * guess.depth,
+          .most_rounds = 1.15 * guess.depth};
 }
 
 Way choose_way(const Graph& graph, const BfsOptions& options, Explanation& explanation) {
+  const Growth growth = sample_growth(options.stream, graph);
   const Profile profile = gpu_profile();
-  const Guess guess = guess_search(graph);
+  const Guess guess = guess_search(graph, growth);
   std::vector<Candidate<Way>> candidates;
   for (const int threads : {512, 1024}) {
     const int shared_bytes = Step<true>::shared_bytes(threads);
@@ -89,6 +88,7 @@ Way choose_way(const Graph& graph, const BfsOptions& options, Explanation& expla
     }
   }
   graph.describe(explanation);
+  explanation.features.push_back({"dimension", growth.dimension});
   explanation.features.push_back({"likely depth", std::round(guess.depth)});
   return build_cheapest(profile, candidates, {0, options.candidate}, explanation);
 }

@@ -17,8 +17,8 @@ namespace warpfit::chain {
 template <class Built>
 class Offers {
  public:
-  void add(const Profile& profile, PricedCandidate priced, std::function<Built()> build) {
-    priced_.push_back(std::move(priced));
+  void add(const Profile& profile, std::string name, const Work& work, std::function<Built()> build) {
+    price(profile, {}, {&priced_.emplace_back(PricedCandidate{.name = std::move(name), .work = work}), 1});
     offers_.push_back({profile.device, profile.source, std::move(build)});
   }
 

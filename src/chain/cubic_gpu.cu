@@ -166,20 +166,18 @@ class CubicBatch {
 
 namespace warpfit::chain {
 
-Work cubic_work_on_gpu(const Profile& profile, const CubicGroup& group) {
+Work cubic_work_on_gpu(const CubicGroup& group) {
   const on_gpu::CubicShape shape(group);
   const double n = shape.matrices;
   const double splits = n * (n - 1) / 2 * (n > warp_size ? 1.25 : 1);  // That a warp takes in turn.
   const double warp_instructions = splits * (group.wide ? 45 : 13) + 100 * n;
   const double warps = static_cast<double>(group.chains.size()) * shape.lanes / warp_size;
-  const int resident_threads = profile.shared_bytes_per_block / shape.bytes * shape.lanes;
   return {.blocks = std::ceil(warps * warp_size / on_gpu::cubic_threads),
           .warps_per_block = on_gpu::cubic_threads / warp_size,
-          // The model knows registers as the only limit to resident warps, so they stand in for the tables.
-          .registers = std::max(32, profile.registers_per_multiprocessor / resident_threads),
           .bytes = static_cast<double>(group.chains.size()) * n * (sizeof(std::uint64_t) + sizeof(Split)),
           .instructions = warps * warp_instructions,
-          .chain = 4 + warp_instructions / 100};
+          .chain = 4 + warp_instructions / 100,
+          .shared_bytes = static_cast<int>(shape.bytes * on_gpu::cubic_threads / shape.lanes)};
 }
 
 QueueCubic cubic_on_gpu(const Batch& batch, const std::vector<CubicGroup>& groups) {

@@ -18,7 +18,7 @@ struct CubicGroup {
   std::vector<std::size_t> chains;
 };
 
-Work cubic_work_on_gpu(const Profile& profile, const CubicGroup& group);
+Work cubic_work_on_gpu(const CubicGroup& group);
 
 /// Queues the groups' chains, whose answers are in device memory. Of equal splits it takes the first.
 using QueueCubic = std::function<void(Answers, Stream)>;

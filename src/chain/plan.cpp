@@ -29,8 +29,7 @@ std::size_t offer_on_cpu(const Batch& batch, const Chains& chains, const Feature
   const auto offer = [&](const std::string& name, std::size_t cubic_limit, int register_bytes) {
     for (const int threads : thread_counts(profile)) {
       const Method method{cubic_limit, register_bytes, threads};
-      offers.add(profile,
-                 {name + " threads=" + std::to_string(threads), predict(profile, work_of(features, method))},
+      offers.add(profile, name + " threads=" + std::to_string(threads), work_of(features, method),
                  [&batch, &chains, method] { return Solver{Schedule(batch, chains, method), {}}; });
     }
   };
@@ -77,18 +76,21 @@ void offer_on_gpu(const Batch& batch, Division division, Memory memory, Offers<S
   const auto answer_bytes = static_cast<double>(batch.chains() * sizeof(ChainCost) +
                                                 batch.first_split(batch.chains()) * sizeof(Split));
   const bool copies = memory == Memory::host || !division.rest.empty();
-  const double copy_us = copies ? 2 * profile.host_wait_us + answer_bytes / link_bytes_per_us : 0;
-  std::vector<Prediction> parts{{copy_us, copy_us, "copying the answers"}};
-  if (!division.rest.empty()) parts.push_back(predict(host, work_of(Features(batch, division.rest), method)));
-  for (const CubicGroup& group : division.groups)
-    parts.push_back(predict(profile, cubic_work_on_gpu(profile, group)));
-  Prediction total{.limit = std::ranges::max(parts, {}, &Prediction::middle_us).limit};
-  for (const Prediction& part : parts) {
-    total.low_us += part.low_us;
-    total.high_us += part.high_us;
+  double total_us = copies ? 2 * profile.host_wait_us + answer_bytes / link_bytes_per_us : 0;
+  if (!division.rest.empty())
+    total_us += predict(host, work_of(Features(batch, division.rest), method)).middle_us();
+  // Each group has a kernel of its own, and the longest stands for them all.
+  Work work;
+  double longest_us = 0;
+  for (const CubicGroup& group : division.groups) {
+    const Work part = cubic_work_on_gpu(group);
+    const double us = predict(profile, part).middle_us();
+    total_us += us;
+    if (us > longest_us) work = part, longest_us = us;
   }
+  work.other_us = total_us - longest_us;
   const std::string name = "cubic warps longest=" + std::to_string(division.groups.back().most_matrices);
-  offers.add(profile, {name, total}, [&batch, division = std::move(division), method] {
+  offers.add(profile, name, work, [&batch, division = std::move(division), method] {
     return Solver{Schedule(batch, division.rest, method), cubic_on_gpu(batch, division.groups)};
   });
 }

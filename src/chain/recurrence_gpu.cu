@@ -104,7 +104,7 @@ void offer_on_gpu(std::int64_t items, Offers<RecurrenceSolver<T>>& offers) {
   const std::int64_t useful_blocks = tiles + (tiles - 3) * (tiles - 3) / 4;
   for (const on_gpu::Team team : on_gpu::Rounds<Step>::teams(profile, on_gpu::tile_threads,
                                                              sizeof(typename Step::Shared), useful_blocks)) {
-    offers.add(profile, {"wavefront " + team.name(), predict(profile, on_gpu::work_of<T>(tiles, team))},
+    offers.add(profile, "wavefront " + team.name(), on_gpu::work_of<T>(tiles, team),
                [=] { return on_gpu::solver_of<T>(items, team); });
   }
 }

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "model/learned.hpp"
 #include "warpfit/error.hpp"
 
 namespace warpfit {
@@ -46,9 +47,9 @@ std::string reason_for_first(const std::vector<PricedCandidate>& ranked, const W
 
 }  // namespace
 
-void price(const Profile& profile, std::span<const Feature> /*features*/,
-           std::span<PricedCandidate> candidates) {
+void price(const Profile& profile, std::span<const Feature> features, std::span<PricedCandidate> candidates) {
   for (PricedCandidate& candidate : candidates) candidate.prediction = predict(profile, candidate.work);
+  if (profile.backend == Backend::cuda) correct(profile, features, candidates);
 }
 
 std::size_t choose(const Profile& profile, std::vector<PricedCandidate> candidates, const Wishes& wishes,

@@ -152,6 +152,7 @@ std::vector<Feature> Features::named(const CsrView& csr) const {
   return {{"rows", static_cast<double>(csr.rows)},
           {"columns", static_cast<double>(csr.columns)},
           {"entries", static_cast<double>(csr.entries)},
+          {"bytes a number", static_cast<double>(bytes_of(csr.type))},
           {"mean row length", mean_length},
           {"deviation of row length", length_deviation},
           {"longest row", static_cast<double>(lengths.longest)},

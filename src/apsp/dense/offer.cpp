@@ -78,12 +78,18 @@ void offer_dense(const apsp::Problem& problem, apsp::Candidates& candidates) {
   const apsp::DenseShape shape{graph.vertices, graph.type, graph.symmetric,
                                std::min(graph.distance_bound, problem.limit) < apsp::no_arc<std::uint16_t>};
   const double matrix_bytes = static_cast<double>(graph.vertices) * graph.vertices * bytes_of(graph.type);
+  const bool in_place = problem.rows == graph.vertices && problem.block_type == graph.type;
+  const double copied_bytes =
+      in_place ? 0
+               : 1.0 * problem.rows * graph.vertices * (bytes_of(graph.type) + bytes_of(problem.block_type));
   for (const apsp::Cubic& cubic : apsp::cubic_methods(problem.profile, shape)) {
     const double bytes = matrix_bytes + apsp::panels_bytes(shape, cubic);
     if (bytes > problem.budget_bytes) continue;
-    candidates.push_back(
-        {cubic.name(graph.type), apsp::work_of(problem.profile, shape, cubic), 0,
-         [&graph, cubic, bytes] { return method_of(graph, cubic, static_cast<std::size_t>(bytes)); }});
+    Work work = apsp::work_of(problem.profile, shape, cubic);
+    work.other_us += streaming_us(problem.profile, copied_bytes, 0);
+    candidates.push_back({cubic.name(graph.type), work, 0, [&graph, cubic, bytes] {
+                            return method_of(graph, cubic, static_cast<std::size_t>(bytes));
+                          }});
   }
 }
 

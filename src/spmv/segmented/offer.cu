@@ -2,6 +2,7 @@
 #include <memory>
 #include <string>
 
+#include "model/mappings.hpp"
 #include "spmv/segmented/segmented.hpp"
 
 namespace warpfit::on_gpu {
@@ -23,6 +24,7 @@ struct Offers {
     Work work = problem.vector_work();
     work.blocks = launch.blocks;
     work.warps_per_block = launch.warps;
+    work.light_blocks = light_blocks(launch.blocks, launch.warps, strips);
     work.registers = 64;
     work.bytes += problem.entries() * bytes_per_entry + strips * (sizeof(Strip) + Strip::notes_at / 2.0);
     work.gathers =

@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 
 # Matrices, the check of a result, options and output. It needs no GPU.
 add_library(
-  warpfit_bench STATIC common/command.cpp common/results.cpp inputs/csr.cpp inputs/derived.cpp inputs/large.cpp
+  warpfit_bench STATIC common/command.cpp common/results.cpp inputs/csr.cpp inputs/derived.cpp inputs/large.cpp inputs/patterns.cpp
                        inputs/reference.cpp inputs/sets.cpp inputs/unusual.cpp)
 target_include_directories(warpfit_bench PUBLIC .)
 target_link_libraries(
@@ -68,3 +68,4 @@ set_source_files_properties(
   common/command.cpp common/results.cpp iterate/main.cpp spmv/alternating.cpp spmv/blocks.cpp spmv/extras.cpp spmv/main.cpp
   spmv/product.cpp spmv/record.cpp PROPERTIES COMPILE_OPTIONS -O0)
 add_subdirectory(scalar)
+add_subdirectory(model)

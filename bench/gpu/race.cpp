@@ -151,6 +151,13 @@ void race(const Gpu& gpu, std::vector<Contender>& contenders, const std::vector<
   for (const Pattern& pattern : patterns) time_pattern(gpu, stopwatch, lanes, pattern, effort);
 }
 
+double replayed_us(const Gpu& gpu, const std::function<void()>& queue) {
+  const Stopwatch stopwatch(gpu);
+  const Graph graph = capture(gpu, queue);
+  return settled_us(
+      [&] { return stopwatch.device_us([&] { require(cudaGraphLaunch(graph.get(), gpu.stream())); }); });
+}
+
 double wall_us(const Gpu& gpu, const std::function<void()>& work) {
   stop_idle_threads();
   gpu.wait();

@@ -49,6 +49,9 @@ struct Effort {
 void race(const Gpu& gpu, std::vector<Contender>& contenders, const std::vector<Pattern>& patterns,
           const Effort& effort = {});
 
+/// The device's time for what `queue` puts on the stream, replayed from a graph.
+double replayed_us(const Gpu& gpu, const std::function<void()>& queue);
+
 /// The host's time from an idle stream, through `work`, until the stream is idle again.
 double wall_us(const Gpu& gpu, const std::function<void()>& work);
 

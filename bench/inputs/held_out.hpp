@@ -20,6 +20,10 @@ inline bool is_held_out(std::string_view name) {
       "luxembourg_osm",   // Roads: 1.
       "musae_",           // Social networks: 2.
       "gemsec_",          // Social networks, from the same authors: 1.
+      "USA-road-",        // Graphs, from here on. Roads: 4.
+      "email-",           // Letters: 2.
+      "openflights",      // Flights: 2.
+      "wing",             // A mesh.
   };
   return std::ranges::any_of(families, [&](std::string_view family) { return name.starts_with(family); });
 }

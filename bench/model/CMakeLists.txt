@@ -1,0 +1,8 @@
+add_executable(bench_model main.cpp measurements.cpp score.cpp)
+target_link_libraries(bench_model PRIVATE warpfit_bench warpfit_files)
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+if(WARPFIT_HAS_CUDA)
+  target_sources(bench_model PRIVATE families.cpp survey.cpp survey_chains.cpp survey_graphs.cpp survey_matrices.cpp)
+  target_link_libraries(bench_model PRIVATE warpfit_bench_gpu)
+  target_compile_definitions(bench_model PRIVATE WARPFIT_HAS_CUDA)
+endif()

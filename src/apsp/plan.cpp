@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <mutex>
 #include <utility>
 
@@ -34,20 +35,6 @@ ApspOptions with_budget(ApspOptions options, const apsp::Reduced& reduced) {
   return options;
 }
 
-void reduce_pairs(const apsp::Reduced& reduced, const PairBlock& block, Centrality* result) {
-  const apsp::Numbers distances{block.distances.data, block.distances.type};
-#pragma omp parallel for num_threads(on_cpu::threads_for(block.distances.size))
-  for (std::int64_t row = 0; row < block.rows; ++row) {
-    const std::uint32_t self = reduced.original(reduced.sources[block.first_row + row]);
-    apsp::Sums sums;
-    for (std::int64_t i = block.offsets.data[row]; i < block.offsets.data[row + 1]; ++i) {
-      const std::uint32_t column = block.columns.data[i];
-      if ((reduced.targets ? (*reduced.targets)[column] : column) != self) sums.add(distances[i]);
-    }
-    result[row] = sums.result();
-  }
-}
-
 }  // namespace
 
 struct ApspPlan::State {
@@ -57,6 +44,7 @@ struct ApspPlan::State {
         chose_device(options.backend == Backend::automatic) {}
 
   [[nodiscard]] const apsp::Reduced& reduced() const { return solver.reduced(); }
+  [[nodiscard]] std::array<apsp::RowRange, 1> all_rows() const { return {{{0, reduced().rows()}}}; }
   [[nodiscard]] bool on_gpu() const { return reduced().home.memory == Memory::device; }
 
   /// Starts a call whose results go to `memory`.
@@ -128,7 +116,7 @@ void ApspPlan::distances(Distances answer, Span<std::uint32_t> predecessors) con
   if (answer.memory == state_->reduced().home.memory) {
     return state_->solver.write({0, rows(), answer.data, traces ? predecessors.data : nullptr});
   }
-  apsp::stream_rows(state_->solver, {Memory::host, traces}, [&](const RowBlock& block) {
+  apsp::stream_rows(state_->solver, state_->all_rows(), {Memory::host, traces}, [&](const RowBlock& block) {
     const std::int64_t done = block.first_row * columns();
     const auto copy = [&](void* to, const void* from, std::size_t size) {
       answer.memory == Memory::host ? on_cpu::copy(nullptr, to, from, size) : copy_bytes(to, from, size);
@@ -160,30 +148,22 @@ Buffer ApspPlan::distances(Memory memory) const {
 void ApspPlan::for_each_block(const std::function<void(const RowBlock&)>& take,
                               const Streaming& streaming) const {
   const auto turn = state_->enter(streaming.memory);
-  apsp::stream_rows(state_->solver, streaming, take);
+  apsp::stream_rows(state_->solver, state_->all_rows(), streaming, take);
 }
 
 void ApspPlan::for_each_pair_block(const std::function<void(const PairBlock&)>& take) const {
   const auto turn = state_->enter(Memory::host);
-  apsp::stream_pairs(state_->solver, take);
+  apsp::stream_pairs(state_->solver, state_->all_rows(), take);
 }
 
 std::vector<Centrality> ApspPlan::centralities(const Progress& progress) const {
-  const apsp::Home home = state_->reduced().home;
+  const auto turn = state_->enter(Memory::host);
   std::vector<Centrality> result(rows());
-  if (state_->solver.is_sparse()) {
-    for_each_pair_block([&](const PairBlock& block) {
-      reduce_pairs(state_->reduced(), block, &result[block.first_row]);
-      if (progress) progress(block.first_row + block.rows);
-    });
-    return result;
-  }
-  const auto reduce = [&](const RowBlock& block) {
-    WARPFIT_IN(home.memory, reduce_rows)(home.stream, state_->solver.frame(block.first_row, block.rows),
-                                         {block.distances.data, type()}, &result[block.first_row]);
-    if (progress) progress(block.first_row + block.rows);
-  };
-  for_each_block(reduce, {home.memory});
+  apsp::stream_centralities(state_->solver, state_->all_rows(),
+                            [&](std::int64_t first, std::span<const Centrality> each) {
+                              std::ranges::copy(each, result.begin() + first);
+                              if (progress) progress(first + std::ssize(each));
+                            });
   return result;
 }
 

@@ -45,7 +45,7 @@ void* Scratch::take(std::size_t bytes, Memory memory) {
   return buffer_.as<char>().data;
 }
 
-Solver::Solver(Reduced reduced, const ApspOptions& options, bool may_transpose)
+Solver::Solver(Reduced reduced, const ApspOptions& options, Transposing transposing)
     : reduced_(std::move(reduced)),
       options_(options),
       sources_(copy_in(reduced_.home, reduced_.sources)),
@@ -53,12 +53,13 @@ Solver::Solver(Reduced reduced, const ApspOptions& options, bool may_transpose)
       copied_(copy_in(reduced_.home, reduced_.copied)),
       potentials_(copy_in(reduced_.home, reduced_.potentials)),
       own_weights_(copy_in(reduced_.home, reduced_.own_weights)) {
-  if (may_transpose && is_worth_transposing()) {
+  if (transposing == Transposing::if_worthwhile ? is_worth_transposing()
+                                                : transposing == Transposing::always) {
     ApspOptions rest = options;
     rest.budget_bytes /= 2;
-    transposed_ = std::make_unique<Solver>(transposed(reduced_), rest, false);
+    transposed_ = std::make_unique<Solver>(transposed(reduced_), rest, Transposing::never);
     explanation_ = transposed_->explanation();
-    explanation_.layout += "; searched from the targets, against the arcs";
+    explanation_.layout += transposed_note;
   } else {
     method_ = plan(explanation_);
   }
@@ -143,7 +144,7 @@ Block Solver::block(std::int64_t first, std::int64_t count) const {
   bool whole = count == reduced_.rows() && count == reduced_.graph.vertices;
   for (std::int64_t row = 0; whole && row < count; ++row) whole = reduced_.sources[row] == row;
   return {reduced_.home.stream, count, frame(first, count).sources, &reduced_.sources[first], {},
-          first == 0,           whole};
+          first == start_,      whole};
 }
 
 Reached Solver::reach(std::int64_t first, std::int64_t count) const {
@@ -172,7 +173,7 @@ void Solver::write_transposed(Solver& other, const Request& request) {
   const int bytes = bytes_of(reduced_.answer);
   auto* held =
       static_cast<char*>(held_.take(reduced_.rows() * reduced_.columns() * bytes, reduced_.home.memory));
-  if (request.first == 0) other.write({0, reduced_.columns(), held});
+  if (request.first == start_) other.write({0, reduced_.columns(), held});
   WARPFIT_IN(reduced_.home.memory, transpose_rows)(
       reduced_.home.stream, {held + request.first * bytes, reduced_.rows(), reduced_.answer},
       {request.distances, reduced_.columns(), reduced_.answer}, request.count);

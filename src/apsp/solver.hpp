@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string_view>
 
 #include "apsp/reduce.hpp"
 #include "apsp/sides.hpp"
@@ -20,17 +21,26 @@ class Scratch {
 
 /// Consecutive rows of the answer, in the back end's memory.
 struct Request {
-  std::int64_t first = 0;  ///< A run starts at 0.
+  std::int64_t first = 0;  ///< A run starts at 0, or where `start_at` says.
   std::int64_t count = 0;
   void* distances = nullptr;
   std::uint32_t* predecessors = nullptr;  ///< Null if they are not wanted.
 };
 
+/// Whether to search from the targets.
+enum class Transposing : std::uint8_t { if_worthwhile, never, always };
+
+/// Ends the description of a plan that does.
+inline constexpr std::string_view transposed_note = "; searched from the targets, against the arcs";
+
 class Solver {
  public:
   /// `budget_bytes` must be set in the options.
-  Solver(Reduced reduced, const ApspOptions& options, bool may_transpose = true);
+  Solver(Reduced reduced, const ApspOptions& options, Transposing transposing = Transposing::if_worthwhile);
   Solver(const Solver&) = delete;
+
+  /// For runs that leave out the rows before this one.
+  void start_at(std::int64_t row) { start_ = row; }
 
   /// Returns when the rows are complete.
   void write(const Request& request);
@@ -69,6 +79,7 @@ class Solver {
   ApspOptions options_;
   Explanation explanation_;
   Method method_;
+  std::int64_t start_ = 0;
   std::unique_ptr<Solver> transposed_;  ///< If set, `method_` is planned only once predecessors are wanted.
 
   // In the back end's memory.

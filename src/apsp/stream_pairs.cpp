@@ -16,15 +16,16 @@ using Take = std::function<void(const PairBlock&)>;
 /// More pairs in a block gain nothing.
 constexpr std::int64_t good_pairs = 1 << 23;
 
-void stream_compacted(Solver& solver, const Take& take) {
+constexpr std::int64_t pair_bytes = 24;
+
+void stream_compacted(Solver& solver, RowRanges ranges, const Take& take) {
   const Reduced& reduced = solver.reduced();
   const auto [memory, stream] = reduced.home;
   const int bytes = bytes_of(reduced.answer);
   const std::int64_t step = solver.block_rows(2 * bytes + 4, false);
   std::array<Scratch, 3> on_host;
   const Buffer rows(step * reduced.columns() * bytes, memory, stream);
-  for (std::int64_t first = 0; first < reduced.rows(); first += step) {
-    const std::int64_t count = std::min(step, reduced.rows() - first);
+  for (const auto [first, count] : start_run(solver, ranges, step)) {
     solver.write({first, count, rows.as<char>().data});
     const Compacted kept = WARPFIT_IN(memory, compact)(
         stream, {{rows.as<char>().data, reduced.answer}, count, reduced.columns()});
@@ -115,33 +116,39 @@ class Translator {
 };
 
 // A block is sized by the pairs of the one before, and grows only by steps, since rows may differ widely.
-void stream_reached(Solver& solver, const Take& take) {
-  constexpr std::int64_t pair_bytes = 24;
+void stream_reached(Solver& solver, RowRanges ranges, const Take& take) {
   constexpr std::int64_t most_rows = 4096;  // Enough to fill a GPU. More could hold a far larger surprise.
   const Reduced& reduced = solver.reduced();
   const Translator translator(reduced);
   const std::int64_t pairs = std::min<std::int64_t>(good_pairs, solver.block_budget() / pair_bytes);
-  const std::int64_t safe_rows =
-      std::max<std::int64_t>(1, solver.block_budget() / pair_bytes / reduced.graph.vertices);
+  const std::int64_t safe_rows = sure_pair_rows(solver);
   const std::int64_t least_rows = std::min(safe_rows, solver.batch());
-  for (std::int64_t first = 0, count = least_rows; first < reduced.rows();) {
-    count = std::min(count, reduced.rows() - first);
+  std::int64_t wanted = least_rows;
+  const auto hand_over = [&](std::int64_t first, std::int64_t count) {
     const Reached reached = solver.reach(first, count);
     with_distance_type(reduced.graph.type, [&]<class T>(T) {
       with_distance_type(reduced.answer, [&]<class Answer>(Answer) {
         translator.hand_over<T, Answer>(first, reached, take);
       });
     });
-    first += count;
-    count = std::clamp(count * pairs / std::max<std::int64_t>(reached.offsets.back(), 1), least_rows,
-                       std::clamp(4 * count, least_rows, std::max(safe_rows, most_rows)));
+    wanted = std::clamp(count * pairs / std::max<std::int64_t>(reached.offsets.back(), 1), least_rows,
+                        std::clamp(4 * count, least_rows, std::max(safe_rows, most_rows)));
+    return count;
+  };
+  for (const auto [first, count] : start_run(solver, ranges, reduced.rows())) {
+    for (std::int64_t done = 0; done < count;)
+      done += hand_over(first + done, std::min(wanted, count - done));
   }
 }
 
 }  // namespace
 
-void stream_pairs(Solver& solver, const Take& take) {
-  solver.reaches() ? stream_reached(solver, take) : stream_compacted(solver, take);
+std::int64_t sure_pair_rows(const Solver& solver) {
+  return std::max<std::int64_t>(1, solver.block_budget() / pair_bytes / solver.reduced().graph.vertices);
+}
+
+void stream_pairs(Solver& solver, RowRanges ranges, const Take& take) {
+  solver.reaches() ? stream_reached(solver, ranges, take) : stream_compacted(solver, ranges, take);
 }
 
 }  // namespace warpfit::apsp

@@ -13,6 +13,7 @@ namespace warpfit::apsp {
 namespace {
 
 using Take = std::function<void(const RowBlock&)>;
+using Blocks = std::vector<RowRange>;
 
 /// Pinning costs as much as copying the same bytes many times, so pieces are far smaller than blocks.
 constexpr std::int64_t piece_bytes = 16 << 20;
@@ -42,14 +43,25 @@ struct Slab {
   }
 };
 
-void stream_in_turn(Solver& solver, Slab slab, const Take& take) {
+void stream_in_turn(Solver& solver, const Blocks& blocks, Slab slab, const Take& take) {
   const Buffer buffer(slab.bytes(), slab.memory, solver.reduced().home.stream);
   slab.data = buffer.as<char>().data;
-  for (std::int64_t first = 0; first < solver.reduced().rows(); first += slab.capacity) {
-    const std::int64_t count = std::min(slab.capacity, solver.reduced().rows() - first);
+  for (const auto [first, count] : blocks) {
     solver.write({first, count, slab.data, slab.predecessors(0)});
     take(slab.block(first, count));
   }
+}
+
+void stream_ahead(Solver& solver, const Blocks& blocks, Slab slab, const Take& take) {
+  const std::array buffers{Buffer(slab.bytes(), Memory::host), Buffer(slab.bytes(), Memory::host)};
+  std::future<void> taking;
+  for (std::size_t turn = 0; const auto [first, count] : blocks) {
+    slab.data = buffers.at(turn++ % 2).as<char>().data;
+    solver.write({first, count, slab.data, slab.predecessors(0)});
+    if (taking.valid()) taking.get();
+    taking = std::async(std::launch::async, std::cref(take), slab.block(first, count));
+  }
+  taking.get();
 }
 
 class Download {
@@ -98,38 +110,35 @@ class Download {
                                                                        gpu::release_stream};
 };
 
-void stream_to_host(Solver& solver, const Slab& shape, const Take& take) {
-  const std::int64_t rows = solver.reduced().rows();
-  const std::int64_t step = shape.capacity;
+void stream_to_host(Solver& solver, const Blocks& blocks, const Slab& shape, const Take& take) {
   const std::array buffers{Buffer(shape.bytes(), Memory::device),
-                           Buffer(rows > step ? shape.bytes() : 0, Memory::device)};
-  const auto slab_at = [&](std::int64_t first) {
+                           Buffer(blocks.size() > 1 ? shape.bytes() : 0, Memory::device)};
+  const auto slab_of = [&](std::size_t turn) {
     Slab slab = shape;
-    slab.data = buffers.at(first / step % 2).as<char>().data;
+    slab.data = buffers.at(turn % 2).as<char>().data;
     return slab;
   };
-  const auto start = [&, device = gpu::current_device()](std::int64_t first) {
-    return std::async(std::launch::async,
-                      [&solver, device, first, count = std::min(step, rows - first), slab = slab_at(first)] {
-                        gpu::set_device(device);
-                        solver.write({first, count, slab.data, slab.predecessors(0)});
-                      });
+  const auto start = [&, device = gpu::current_device()](std::size_t turn) {
+    return std::async(std::launch::async, [&solver, device, block = blocks[turn], slab = slab_of(turn)] {
+      gpu::set_device(device);
+      solver.write({block.first, block.count, slab.data, slab.predecessors(0)});
+    });
   };
   std::future<void> computing = start(0);
-  Download download(shape, rows);
-  for (std::int64_t first = 0; first < rows; first += step) {
+  Download download(shape, solver.reduced().rows());
+  for (std::size_t turn = 0; turn < blocks.size(); ++turn) {
     computing.get();
-    if (first + step < rows) computing = start(first + step);
-    download.hand_over(slab_at(first), first, std::min(step, rows - first), take);
+    if (turn + 1 < blocks.size()) computing = start(turn + 1);
+    download.hand_over(slab_of(turn), blocks[turn].first, blocks[turn].count, take);
   }
 }
 
-void stream_to_device(Solver& solver, const Slab& shape, const Take& take) {
+void stream_to_device(Solver& solver, const Blocks& blocks, const Slab& shape, const Take& take) {
   const Buffer buffer(shape.bytes(), Memory::device);
   Slab slab = shape;
   slab.data = buffer.as<char>().data;
   slab.memory = Memory::device;
-  stream_in_turn(solver, shape, [&](const RowBlock& block) {
+  stream_in_turn(solver, blocks, shape, [&](const RowBlock& block) {
     copy_bytes(slab.data, block.distances.data, slab.bytes());
     take(slab.block(block.first_row, block.rows));
   });
@@ -137,14 +146,28 @@ void stream_to_device(Solver& solver, const Slab& shape, const Take& take) {
 
 }  // namespace
 
-void stream_rows(Solver& solver, const Streaming& streaming, const Take& take) {
+Blocks start_run(Solver& solver, RowRanges ranges, std::int64_t most_rows) {
+  Blocks blocks;
+  for (const auto [first, count] : ranges) {
+    for (std::int64_t done = 0; done < count; done += most_rows)
+      blocks.push_back({first + done, std::min(most_rows, count - done)});
+  }
+  solver.start_at(blocks.empty() ? 0 : blocks.front().first);
+  return blocks;
+}
+
+void stream_rows(Solver& solver, RowRanges ranges, const Streaming& streaming, const Take& take,
+                 bool overlaps) {
   const Reduced& reduced = solver.reduced();
-  if (reduced.rows() == 0) return;
   Slab slab{nullptr, reduced.home.memory, 0, reduced.columns(), reduced.answer, streaming.predecessors};
   const bool copies = streaming.memory != slab.memory;
-  slab.capacity = solver.block_rows((copies ? 2 : 1) * slab.entry_bytes(), streaming.predecessors);
-  if (!copies) return stream_in_turn(solver, slab, take);
-  slab.memory == Memory::device ? stream_to_host(solver, slab, take) : stream_to_device(solver, slab, take);
+  const int held_bytes = (copies || overlaps ? 2 : 1) * slab.entry_bytes();
+  const Blocks blocks = start_run(solver, ranges, solver.block_rows(held_bytes, streaming.predecessors));
+  if (blocks.empty()) return;
+  slab.capacity = std::ranges::max(blocks, {}, &RowRange::count).count;
+  if (copies)
+    return (slab.memory == Memory::device ? stream_to_host : stream_to_device)(solver, blocks, slab, take);
+  overlaps ? stream_ahead(solver, blocks, slab, take) : stream_in_turn(solver, blocks, slab, take);
 }
 
 }  // namespace warpfit::apsp

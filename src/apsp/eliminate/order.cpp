@@ -48,6 +48,8 @@ class Ordering {
       height += std::max(height_per_pass, standing.degree);
       if (!pass(standing.degree, height, standing.left - core)) break;
       standing = after(standing);
+      // No pass follows one that was cut short, so the core's size alone says which order this is.
+      if (standing.left == core) break;
     }
     return std::move(order_);
   }

@@ -12,3 +12,6 @@ add_subdirectory(eliminate)
 
 # Cubic methods.
 add_subdirectory(dense)
+if(NOT WARPFIT_HAS_CUDA)
+  target_sources(warpfit PRIVATE no_gpu.cpp)
+endif()

@@ -1,5 +1,7 @@
 #include "apsp/candidates.hpp"
 
+#include "apsp/sides.hpp"
+
 namespace warpfit::apsp {
 
 Candidates offered(const Problem& problem) {
@@ -17,18 +19,16 @@ Candidates offered(const Problem& problem) {
 
     return candidates;
   }
-#ifdef WARPFIT_HAS_CUDA
   // Searches from each source.
   on_gpu::offer_relax(problem, candidates);
   on_gpu::offer_bits(problem, candidates);
 
   // Cubic methods.
-  on_gpu::offer_dense(problem, candidates);
+  WARPFIT_IN(Memory::device, offer_dense)(problem, candidates);
 
   // Elimination.
   on_gpu::offer_eliminate(problem, candidates);
 
-#endif
   return candidates;
 }
 

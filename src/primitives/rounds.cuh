@@ -13,30 +13,14 @@
 #include <cooperative_groups.h>
 
 #include <algorithm>
-#include <string>
 #include <vector>
 
 #include "core/gpu.hpp"
 #include "core/overlap.cuh"
 #include "core/side.hpp"
-#include "model/profile.hpp"
+#include "primitives/team.hpp"
 
 namespace warpfit::on_gpu {
-
-/// The blocks that run the rounds, and what they wait at.
-struct Team {
-  Barrier barrier;
-  int blocks;
-  int threads;
-  int shared_bytes;
-
-  /// For a candidate: "barrier=grid blocks=132 threads=256".
-  [[nodiscard]] std::string name() const {
-    constexpr const char* barriers[]{"launch", "grid", "cluster", "block"};
-    return std::string("barrier=") + barriers[static_cast<int>(barrier)] +
-           " blocks=" + std::to_string(blocks) + " threads=" + std::to_string(threads);
-  }
-};
 
 /// The team's `shared_bytes`.
 template <class T>
@@ -73,12 +57,9 @@ class Rounds {
                                  std::int64_t most_blocks) {
     const int resident = gpu::resident_blocks(function(), threads, shared_bytes);
     const int blocks = static_cast<int>(std::clamp<std::int64_t>(most_blocks, 1, resident));
-    std::vector<Team> teams{{Barrier::block, 1, threads, shared_bytes},
-                            {Barrier::grid, blocks, threads, shared_bytes},
-                            {Barrier::launch, blocks, threads, shared_bytes}};
-    if (profile.cluster_blocks > 1 && gpu::has_hopper_code(function())) {
-      teams.push_back({Barrier::cluster, profile.cluster_blocks, threads, shared_bytes});
-    }
+    std::vector<Team> teams = teams_of(profile, threads, shared_bytes, blocks);
+    // A user's kernel may have been compiled for older cards than the library was.
+    if (teams.back().barrier == Barrier::cluster && !gpu::has_hopper_code(function())) teams.pop_back();
     return teams;
   }
 

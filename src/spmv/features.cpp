@@ -110,8 +110,7 @@ Features measure_features(Stream stream, const CsrView& csr, bool compress_value
   features.values = take_census(stream, csr, compress_values);
   const Runs runs(csr, run_length, most_samples);
   // Only a GPU's multiprocessors have so small a cache, and only a large matrix fills it.
-  const Runs long_runs(csr, long_run_length,
-                       side_memory == Memory::device ? std::min<std::int64_t>(16, csr.entries >> 21) : 0);
+  const Runs long_runs(csr, long_run_length, std::min<std::int64_t>(16, csr.entries >> 21));
   const Temporary<Counts> shared(stream, 1);
   fill(stream, shared.data(), 0, sizeof(Counts));
   count_lengths(stream, csr, &shared.data()->lengths);

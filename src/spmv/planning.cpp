@@ -9,32 +9,15 @@ namespace {
 /// So few repay no layout, and would not even repay the look at the matrix that prices one.
 constexpr std::int64_t few_products = 4;
 
-void offer_own_layouts(const Problem& problem, Candidates& candidates) {
-#ifdef __CUDACC__
-  offer_diagonal(problem, candidates);
-  offer_padded(problem, candidates);
-  offer_segmented(problem, candidates);
-  offer_packed(problem, candidates);
-#else
-  offer_sliced(problem, candidates);
-#endif
+bool keeps_csr(const SpmvOptions& options) {
+  return options.candidate.empty() && options.products > 0 && options.products <= few_products;
 }
 
 spmv::Planned plan(const MatrixView& matrix, ElementType type, bool transpose, const SpmvOptions& options) {
-  constexpr bool gpu = side_memory == Memory::device;
   const Csr csr = validated_csr(options.stream, matrix, type, transpose);
-  const bool keeps_csr =
-      options.candidate.empty() && options.products > 0 && options.products <= few_products;
-  const Problem problem{options.stream, csr,
-                        measure_features(options.stream, csr, !options.updatable && !keeps_csr),
-                        gpu ? gpu_profile() : cpu_profile(), options.updatable};
-  Candidates candidates;
-  if (!keeps_csr) offer_own_layouts(problem, candidates);
-  offer_csr(problem, candidates);
-#ifdef __CUDACC__
-  offer_wide_csr(problem, options.row_major_vectors, candidates);
-#endif
-
+  const Problem problem =
+      problem_of(csr, side_memory == Memory::device ? gpu_profile() : cpu_profile(), options);
+  const Candidates candidates = offered(problem, options);
   Explanation explanation{.features = problem.features.named(csr)};
   spmv::Layout layout =
       build_cheapest(problem.profile, candidates, {options.products, options.candidate}, explanation);
@@ -51,6 +34,32 @@ void update(const std::vector<spmv::Planned>& planned, Array values, ElementType
 }
 
 }  // namespace
+
+Problem problem_of(const CsrView& csr, Profile profile, const SpmvOptions& options) {
+  return {options.stream, csr,
+          measure_features(options.stream, csr, !options.updatable && !keeps_csr(options)),
+          std::move(profile), options.updatable};
+}
+
+Candidates offered(const Problem& problem, const SpmvOptions& options) {
+  Candidates candidates;
+  if (problem.profile.backend == Backend::cuda) {
+    if (!keeps_csr(options)) {
+      for (const auto offer : {offer_diagonal, offer_padded, offer_segmented, offer_packed})
+        offer(problem, candidates);
+    }
+    offer_warp_csr(problem, candidates);
+    offer_wide_csr(problem, options.row_major_vectors, candidates);
+  } else {
+#ifndef __CUDACC__
+    if (!keeps_csr(options)) offer_sliced(problem, candidates);
+    offer_csr(problem, candidates);
+#endif
+  }
+  // An update needs the place of each entry.
+  for (auto& candidate : candidates) candidate.bytes += problem.updatable ? 8 * problem.entries() : 0;
+  return candidates;
+}
 
 spmv::Side spmv_side() { return {plan, update}; }
 

@@ -36,15 +36,31 @@ struct Problem {
 
 using Candidates = std::vector<Candidate<spmv::Layout>>;
 
-// Each adds nothing if it declines the problem, which must outlive the candidates.
+/// A GPU's candidates are priced on either side, so that a card need not be there, but built only on its own.
+template <class Build>
+std::function<spmv::Layout()> built_on_gpu([[maybe_unused]] Build build) {
+  if constexpr (side_memory == Memory::device) return build;
+  return {};
+}
+
+// Each adds nothing if it declines the problem, which must outlive the candidates. These are the CPU's.
 void offer_csr(const Problem& problem, Candidates& candidates);
+void offer_sliced(const Problem& problem, Candidates& candidates);
+
+// A GPU's.
+void offer_warp_csr(const Problem& problem, Candidates& candidates);
 void offer_diagonal(const Problem& problem, Candidates& candidates);
 void offer_packed(const Problem& problem, Candidates& candidates);
 void offer_padded(const Problem& problem, Candidates& candidates);
 void offer_segmented(const Problem& problem, Candidates& candidates);
-void offer_sliced(const Problem& problem, Candidates& candidates);
 
 /// For products with many vectors in row-major order. It also reprices the candidates that came before it.
 void offer_wide_csr(const Problem& problem, std::int64_t vectors, Candidates& candidates);
+
+/// All that the device of the problem's profile offers.
+Candidates offered(const Problem& problem, const SpmvOptions& options);
+
+/// The matrix must outlive it.
+Problem problem_of(const CsrView& csr, Profile profile, const SpmvOptions& options);
 
 }  // namespace warpfit::WARPFIT_SIDE

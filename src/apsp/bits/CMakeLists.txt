@@ -1,4 +1,4 @@
-target_sources(warpfit PRIVATE hops.cpp offer_cpu.cpp strip_cpu.cpp)
+target_sources(warpfit PRIVATE hops.cpp offer_cpu.cpp offer_gpu.cpp strip_cpu.cpp)
 if(WARPFIT_HAS_CUDA)
-  target_sources(warpfit PRIVATE offer_gpu.cu strips.cu)
+  target_sources(warpfit PRIVATE strips.cu)
 endif()

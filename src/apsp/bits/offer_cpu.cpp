@@ -72,10 +72,11 @@ void offer_bits(const Problem& problem, Candidates& candidates) {
   work.gathered_bytes = threads * vertices * (3 + digits) * StripSearch::width / 8;
   const double setup_us = listing_us(problem) + (visits.gathers_sources ? ranking_us(problem.graph) : 0) +
                           streaming_us(problem.profile, work.gathered_bytes, 1);
-  candidates.push_back(
-      {"bits threads=" + std::to_string(threads), work, setup_us, [&problem, hops = *hops, visits, threads] {
-         return build_bits(problem, hops, visits.gathers_sources, threads);
-       }});
+  candidates.push_back({"bits threads=" + std::to_string(threads), work, setup_us,
+                        [&problem, hops = *hops, visits, threads] {
+                          return build_bits(problem, hops, visits.gathers_sources, threads);
+                        },
+                        threads * bytes});
 }
 
 }  // namespace warpfit::on_cpu

@@ -4,8 +4,9 @@
 #include <memory>
 #include <string>
 
-#include "apsp/bits/strips.cuh"
+#include "apsp/bits/strips.hpp"
 #include "primitives/lanes.cuh"
+#include "primitives/rounds.cuh"
 
 namespace warpfit::on_gpu {
 namespace {
@@ -27,8 +28,8 @@ struct Counters {
 
 /// A slot is one vertex in one strip. Each plane has the words of every slot.
 struct Pass {
-  static constexpr int most_threads = 512;
-  static constexpr int least_blocks = 2;
+  static constexpr int most_threads = Strips::block_threads;
+  static constexpr int least_blocks = Strips::blocks_per_multiprocessor;
 
   Arcs arcs;
   std::uint32_t vertices;
@@ -229,12 +230,6 @@ Pass pass_in(const Buffer& memory, const Graph& graph, const Hops& hops, Strips 
 }
 
 }  // namespace
-
-Team team_for_strips(const Profile& profile, std::int64_t most_threads) {
-  const std::vector<Team> teams =
-      Rounds<Pass>::teams(profile, Pass::most_threads, 0, divide_up(most_threads, Pass::most_threads));
-  return *std::ranges::find(teams, Barrier::grid, &Team::barrier);
-}
 
 Method build_bits(const Problem& problem, const Hops& hops, Strips strips, Team team) {
   const Graph& graph = problem.graph;

@@ -155,11 +155,6 @@ void close(Stream stream, Square<T> matrix) {
   close(stream, matrix, apsp::cheapest_cubic(side_profile(), shape).method);
 }
 
-double close_us(std::int64_t n, int value_bytes, bool symmetric) {
-  const ElementType type = value_bytes == 8 ? ElementType::f64 : ElementType::f32;
-  return n == 0 ? 0 : apsp::cheapest_cubic(side_profile(), {n, type, symmetric}).us;
-}
-
 template void close(Stream, Square<float>);
 template void close(Stream, Square<float>, const apsp::Cubic&);
 template void close(Stream, Square<double>);

@@ -27,15 +27,13 @@ struct Square {
 
 // `close` replaces each entry by the length of the shortest path, and the diagonal by zero. T is float,
 // double, std::int32_t or std::int64_t. It takes temporary memory of about the matrix's size, and may wait
-// for the stream. `close_us` is the model's time for it.
+// for the stream.
 namespace warpfit::on_cpu {
 template <class T>
 void close(Stream stream, apsp::Square<T> matrix);
-double close_us(std::int64_t n, int value_bytes, bool symmetric);
 }  // namespace warpfit::on_cpu
 
 namespace warpfit::on_gpu {
 template <class T>
 void close(Stream stream, apsp::Square<T> matrix);
-double close_us(std::int64_t n, int value_bytes, bool symmetric);
 }  // namespace warpfit::on_gpu

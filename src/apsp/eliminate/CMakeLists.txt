@@ -1,4 +1,4 @@
-target_sources(warpfit PRIVATE groups.cpp layout.cpp offer.cpp order.cpp sweep_cpu.cpp)
+target_sources(warpfit PRIVATE groups.cpp layout.cpp offer.cpp offer_gpu.cpp order.cpp sweep_cpu.cpp)
 if(WARPFIT_HAS_CUDA)
   target_sources(warpfit PRIVATE sweep_gpu.cu)
 endif()

@@ -8,6 +8,8 @@
 #include <limits>
 #include <string>
 
+#include "apsp/dense/cubic.hpp"
+
 namespace warpfit::apsp::eliminate {
 namespace {
 
@@ -18,6 +20,12 @@ constexpr double trifle_us = 100;
 
 /// Fronts, rows and slots are counted in 32 bits.
 constexpr std::int64_t most_entries = std::int64_t{1} << 29;
+
+/// The model's time to close a core of `n` vertices.
+double core_us(const Problem& problem, std::int64_t n, bool symmetric) {
+  const ElementType type = bytes_of(problem.graph.type) == 8 ? ElementType::f64 : ElementType::f32;
+  return n == 0 ? 0 : cheapest_cubic(problem.profile, {n, type, symmetric}).us;
+}
 
 /// Of one run. Runs without number count as many.
 double share_of_setup(const Problem& problem) { return 1.0 / (problem.runs > 0 ? problem.runs : 1000); }
@@ -48,9 +56,8 @@ double most_factor_bytes(const Problem& problem) {
 /// Tells the ordering where to stop.
 class Stop {
  public:
-  Stop(const Problem& problem, const Side& side, double rival_us)
+  Stop(const Problem& problem, double rival_us)
       : problem_(problem),
-        side_(side),
         rival_us_(rival_us),
         allowed_us_(std::max({trifle_us, 2 * least_ordering_us(problem.graph),
                               share_of_rival * rival_us / share_of_setup(problem)})),
@@ -64,7 +71,7 @@ class Stop {
     }
     // A sweep's sums take about twice as long as those of a large dense matrix.
     constexpr double large = 8192;
-    sum_us_ = 2 * side.close_us(large, value_bytes, false) / (large * large * large);
+    sum_us_ = 2 * core_us(problem, large, false) / (large * large * large);
   }
 
   /// The core whose closing saves the most, if the vertices still to go cost what the last ones did.
@@ -84,7 +91,7 @@ class Stop {
   };
 
   [[nodiscard]] double close_us(std::int64_t size) const {
-    return side_.close_us(size, bytes_of(problem_.graph.type), problem_.graph.symmetric);
+    return core_us(problem_, size, problem_.graph.symmetric);
   }
 
   /// The last standing whose limit was less by this factor, or else the first. One pass says little: on a
@@ -125,7 +132,6 @@ class Stop {
   }
 
   const Problem& problem_;
-  const Side& side_;
   double rival_us_;
   double allowed_us_;
   std::optional<std::int64_t> asked_;
@@ -180,8 +186,8 @@ void offer(const Problem& problem, const Side& side, Candidates& candidates) {
   const double rival_us = forced ? std::numeric_limits<double>::infinity() : cheapest_us(problem, candidates);
   if (!could_win(problem, rival_us)) return;
 
-  const Order order = minimum_degree(graph, Stop(problem, side, rival_us));
-  const double close_us = side.close_us(std::ssize(order.core), bytes_of(graph.type), graph.symmetric);
+  const Order order = minimum_degree(graph, Stop(problem, rival_us));
+  const double close_us = core_us(problem, std::ssize(order.core), graph.symmetric);
   if (close_us > 2 * rival_us + trifle_us) return;
   const auto layout = std::make_shared<const Layout>(gather(order));
   const double factor_bytes = 1.0 * factor_entries(*layout, graph.symmetric) * bytes_of(graph.type);
@@ -196,10 +202,12 @@ void offer(const Problem& problem, const Side& side, Candidates& candidates) {
       {.name = "eliminate core=" + std::to_string(layout->core) + sweeps.settings,
        .work = sweeps.work,
        .setup_us = streaming_us(problem.profile, factor_bytes, 12),
-       .build = [=, batch = side.batch] {
-         return Method{
-             .fill = sweeps.build(), .batch = batch, .description = describe(*layout), .bytes = bytes};
-       }});
+       .build =
+           [=, batch = side.batch] {
+             return Method{
+                 .fill = sweeps.build(), .batch = batch, .description = describe(*layout), .bytes = bytes};
+           },
+       .bytes = static_cast<double>(bytes)});
 }
 
 }  // namespace warpfit::apsp::eliminate

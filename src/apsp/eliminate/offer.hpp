@@ -34,7 +34,6 @@ struct Sweeps {
 };
 
 struct Side {
-  double (*close_us)(std::int64_t n, int value_bytes, bool symmetric);
   Sweeps (*sweeps)(const Problem& problem, const std::shared_ptr<const Layout>& layout);
   std::int64_t batch;
 };

@@ -100,8 +100,7 @@ Sweeps sweeps(const apsp::Problem& problem, const std::shared_ptr<const Layout>&
 
 void offer_eliminate(const apsp::Problem& problem, apsp::Candidates& candidates) {
   apsp::eliminate::offer(
-      problem,
-      {close_us, eliminate::sweeps, std::int64_t{eliminate::lanes<float>} * problem.profile.multiprocessors},
+      problem, {eliminate::sweeps, std::int64_t{eliminate::lanes<float>} * problem.profile.multiprocessors},
       candidates);
 }
 

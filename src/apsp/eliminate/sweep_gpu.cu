@@ -4,52 +4,11 @@
 #include <span>
 #include <utility>
 
-#include "apsp/eliminate/offer.hpp"
 #include "apsp/eliminate/sweep_gpu.cuh"
 
 namespace warpfit::on_gpu {
 namespace eliminate {
 namespace {
-
-/// A larger scratch saves launches, and takes longer to allocate.
-constexpr double wanted_scratch_bytes = 512e6;
-
-/// The tables of a lane, with a slice to itself at worst.
-constexpr std::int64_t lane_table_bytes = 3 * sizeof(std::uint32_t) + sizeof(Slice);
-
-/// How many lanes one sweep takes.
-struct Widths {
-  Widths(const Layout& layout, const apsp::Problem& problem) {
-    const std::int64_t value_bytes = bytes_of(problem.graph.type);
-    const auto lane_bytes = [&](std::int64_t slots) {
-      return (slots + layout.label_pitch) * value_bytes + lane_table_bytes;
-    };
-    // Slices of labels read beyond the last.
-    const std::int64_t spare = std::int64_t{slice_rows + 1} * layout.label_pitch * value_bytes;
-    const double budget = static_cast<double>(problem.budget_bytes) - spare;
-    const double bytes =
-        std::min(budget, std::max(wanted_scratch_bytes, 1024.0 * lane_bytes(layout.vertices)));
-    const auto lanes = [&](std::int64_t slots) {
-      const auto strips = static_cast<std::int64_t>(bytes / lane_bytes(slots) / strip_lanes);
-      return strips < 1 ? 0
-                        : round_up(divide_up(problem.rows, divide_up(problem.rows, strips * strip_lanes)),
-                                   strip_lanes);
-    };
-    sources = lanes(layout.vertices);
-    if (sources == 0) return;
-    targets = problem.rows >= layout.vertices ? lanes(layout.kept) : 0;
-    const auto entries = [&](std::int64_t width, std::int64_t slots) {
-      return width * (lane_bytes(slots) - lane_table_bytes);
-    };
-    value_scratch_bytes = std::max(entries(sources, layout.vertices), entries(targets, layout.kept)) + spare;
-  }
-
-  [[nodiscard]] std::int64_t most() const { return std::max(sources, targets); }
-
-  std::int64_t sources = 0;
-  std::int64_t targets = 0;  ///< For the whole answer, if it may be asked for.
-  std::int64_t value_scratch_bytes = 0;
-};
 
 template <class T>
 void climb(Stream stream, const Batch<T>& batch, const std::uint32_t* rows) {
@@ -130,57 +89,16 @@ class Sweeper {
   Lanes lanes_;
 };
 
-/// The instructions of a warp's slice, apart from its sums.
-constexpr double slice_instructions = 450;
-
-/// Rows that start anywhere in a line, and lie far apart, cost as much as so many times their bytes.
-constexpr double scatter = 1.4;
-
-Work work_of(const apsp::Problem& problem, const Layout& layout, const Widths& widths) {
-  const Census census(layout, problem);
-  const double value_bytes = bytes_of(problem.graph.type);
-  const double answer_bytes = scatter * layout.vertices * bytes_of(problem.block_type);
-  const bool whole = widths.targets > 0;
-  const double lanes = round_up(problem.rows, strip_lanes);
-  const double levels = layout.levels.size();
-  const double sweeps = divide_up(problem.rows, whole ? widths.targets : widths.sources);
-  const double rounds = 3 * levels + sweeps * (levels + 2);
-  const double scratch_rows = 2.0 * layout.core + layout.kept + (whole ? layout.kept : 2.0 * layout.vertices);
-  const double warps = layout.slices.size() * lanes / strip_lanes;
-  // The climb and the factorization load a term for each sum.
-  const double sums =
-      lanes * (census.product_sums + census.crossing_sums + 4 * census.climb_sums) + 6 * census.factor_sums;
-  const int blocks = value_bytes == 8 ? sweep_blocks<double> : sweep_blocks<float>;
-  return {
-      .rounds = rounds,
-      .blocks = std::max(1.0, warps / sweep_warps / rounds),
-      .warps_per_block = sweep_warps,
-      .registers = problem.profile.registers_per_multiprocessor / sweep_threads / blocks,
-      .bytes = (lanes * scratch_rows * value_bytes + problem.rows * answer_bytes) / rounds,
-      .instructions = (sums * (value_bytes == 8 ? 6 : 2) / warp_size + warps * slice_instructions) / rounds,
-      .chain = 4,
-      .longest_chain = 60};
-}
-
-Sweeps sweeps(const apsp::Problem& problem, const std::shared_ptr<const Layout>& layout) {
-  const Widths widths(*layout, problem);
-  if (widths.sources == 0) return {};
-  const auto build = [&problem, layout, widths] {
-    return with_working_type(problem.graph.type, [&](auto zero) -> std::function<void(const apsp::Block&)> {
-      const auto sweeper = std::make_shared<Sweeper<decltype(zero)>>(problem, layout, widths);
-      return [sweeper](const apsp::Block& block) { sweeper->fill(block); };
-    });
-  };
-  return {work_of(problem, *layout, widths),
-          static_cast<std::size_t>(widths.value_scratch_bytes + widths.most() * lane_table_bytes), build};
-}
-
 }  // namespace
 
-}  // namespace eliminate
-
-void offer_eliminate(const apsp::Problem& problem, apsp::Candidates& candidates) {
-  apsp::eliminate::offer(problem, {close_us, eliminate::sweeps, eliminate::strip_lanes}, candidates);
+std::function<void(const apsp::Block&)> build_sweeper(const apsp::Problem& problem,
+                                                      const std::shared_ptr<const Layout>& layout,
+                                                      const Widths& widths) {
+  return with_working_type(problem.graph.type, [&](auto zero) -> std::function<void(const apsp::Block&)> {
+    const auto sweeper = std::make_shared<Sweeper<decltype(zero)>>(problem, layout, widths);
+    return [sweeper](const apsp::Block& block) { sweeper->fill(block); };
+  });
 }
 
+}  // namespace eliminate
 }  // namespace warpfit::on_gpu

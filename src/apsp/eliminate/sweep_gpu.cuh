@@ -5,17 +5,12 @@
 #pragma once
 
 #include "apsp/eliminate/factors.hpp"
+#include "apsp/eliminate/widths.hpp"
 #include "primitives/min_plus.cuh"
 
 namespace warpfit::on_gpu::eliminate {
 
-inline constexpr int sweep_warps = 4;
-inline constexpr int sweep_threads = sweep_warps * warp_size;
 inline constexpr int held_lanes = strip_lanes / warp_size;
-
-/// As many as the registers hold with next to no spills.
-template <class T>
-inline constexpr int sweep_blocks = sizeof(T) == 8 ? 4 : 6;
 
 /// The shuffle tells the compiler that all lanes agree, so that what follows takes no thread's registers.
 __device__ inline std::uint32_t this_warp() { return __shfl_sync(all_lanes, threadIdx.x / warp_size, 0); }

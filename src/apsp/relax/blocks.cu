@@ -75,9 +75,8 @@ Method build(const Problem& problem, Pace pace, BlockTeams teams) {
 
 }  // namespace
 
-int shared_bytes_before_keys(int threads) {
-  return Hubs<double>::bytes_for(threads) + 2 * queued_for_each * threads * sizeof(std::uint32_t);
-}
+static_assert(shared_bytes_before_keys(warp_size) ==
+              Hubs<double>::bytes_for(warp_size) + 2 * queued_for_each * warp_size * sizeof(std::uint32_t));
 
 Method build_relax(const Problem& problem, Pace pace, BlockTeams teams) {
   if (teams.width > 1) return build_lanes(problem, pace, teams);

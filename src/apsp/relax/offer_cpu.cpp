@@ -85,7 +85,7 @@ void offer_relax(const Problem& problem, Candidates& candidates) {
     const int threads = std::max(1, threads_within(problem, problem.rows, bytes));
     candidates.push_back({"relax threads=" + std::to_string(threads), work_of(problem, outlook, threads),
                           listing_us(problem) + streaming_us(problem.profile, threads * bytes, 1),
-                          [&problem, threads] { return build_relax<T>(problem, threads); }});
+                          [&problem, threads] { return build_relax<T>(problem, threads); }, threads * bytes});
   });
   offer_lanes(problem, outlook, candidates);
 }

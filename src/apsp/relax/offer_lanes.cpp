@@ -103,14 +103,14 @@ void offer_lanes(const Problem& problem, const Outlook& outlook, Candidates& can
       const int threads = threads_within(problem, divide_up(problem.rows, Worker<T>::width), bytes);
       if (threads == 0 || problem.rows > INT32_MAX) return;
       for (const LaneOrder order : {LaneOrder::sweeps, LaneOrder::nearest_first}) {
-        candidates.push_back(
-            {"relax lanes=" + std::to_string(Worker<T>::width) +
-                 (order == LaneOrder::sweeps ? " order=sweeps" : " order=nearest") +
-                 " threads=" + std::to_string(threads),
-             work_of(problem, outlook, order, Worker<T>::width, threads),
-             listing_us(problem) + ranking_us(problem.graph) +
-                 streaming_us(problem.profile, threads * bytes, 1),
-             [&problem, order, threads] { return build_lanes<T>(problem, order, threads); }});
+        candidates.push_back({"relax lanes=" + std::to_string(Worker<T>::width) +
+                                  (order == LaneOrder::sweeps ? " order=sweeps" : " order=nearest") +
+                                  " threads=" + std::to_string(threads),
+                              work_of(problem, outlook, order, Worker<T>::width, threads),
+                              listing_us(problem) + ranking_us(problem.graph) +
+                                  streaming_us(problem.profile, threads * bytes, 1),
+                              [&problem, order, threads] { return build_lanes<T>(problem, order, threads); },
+                              threads * bytes});
       }
     }
   });

@@ -10,8 +10,9 @@
 
 #include "apsp/relax/lines.cuh"
 #include "apsp/relax/parts.cuh"
-#include "apsp/relax/teams.cuh"
+#include "apsp/relax/teams.hpp"
 #include "primitives/lanes.cuh"
+#include "primitives/rounds.cuh"
 
 namespace warpfit::on_gpu {
 

@@ -10,7 +10,7 @@ using namespace apsp;
 
 template <class T>
 struct Step {
-  static constexpr int most_threads = 1024;
+  static constexpr int most_threads = wide_threads;
   static constexpr int least_blocks = 1;
 
   Arcs arcs;
@@ -95,15 +95,6 @@ Method build(const Problem& problem, Pace pace, Team team) {
 }
 
 }  // namespace
-
-std::vector<Team> wide_teams(const Problem& problem) {
-  std::vector<Team> teams = with_distance_type(problem.graph.type, [&]<class T>(T) {
-    return Rounds<Step<T>>::teams(problem.profile, Step<T>::most_threads, 0, problem.profile.multiprocessors);
-  });
-  std::erase_if(teams,
-                [](Team team) { return team.barrier == Barrier::block || team.barrier == Barrier::launch; });
-  return teams;
-}
 
 Method build_relax(const Problem& problem, Pace pace, Team team) {
   return with_distance_type(problem.graph.type, [&]<class T>(T) { return build<T>(problem, pace, team); });

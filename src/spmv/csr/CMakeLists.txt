@@ -1,5 +1,5 @@
-warpfit_both_sides(build.cpp)
+warpfit_both_sides(build.cpp offer_gpu.cpp)
 target_sources(warpfit PRIVATE kernel_cpu.cpp offer_cpu.cpp)
 if(WARPFIT_HAS_CUDA)
-  target_sources(warpfit PRIVATE kernel_gpu.cu offer_gpu.cu)
+  target_sources(warpfit PRIVATE kernel_gpu.cu)
 endif()

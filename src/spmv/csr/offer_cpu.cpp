@@ -14,7 +14,8 @@ void offer_csr(const Problem& problem, Candidates& candidates) {
   for (const int threads : thread_counts(problem.profile)) {
     const CsrShape shape{threads, part_length, part_length};
     candidates.push_back({"csr threads=" + std::to_string(threads), on_threads(work, problem.csr, threads),
-                          csr_setup_us(problem), [&problem, shape] { return build_csr(problem, shape); }});
+                          csr_setup_us(problem), [&problem, shape] { return build_csr(problem, shape); },
+                          problem.csr_bytes()});
   }
 }
 

@@ -11,7 +11,7 @@
 
 #include "spmv/problem.hpp"
 
-namespace warpfit::on_gpu {
+namespace warpfit::WARPFIT_SIDE {
 
 /// A lane loads for this many diagonals at once: it divides the counts of most grids' stencils.
 inline constexpr int diagonals_in_batch = 9;
@@ -41,12 +41,20 @@ struct DiagonalView {
   }
 };
 
+/// With no arrays yet.
+DiagonalView shape_of(const CsrView& csr, const Diagonals& diagonals);
+
+/// A stencil needs no coding of values, and no dictionary.
+ValueCensus census_for(const Problem& problem, const Diagonals& diagonals);
+
 struct DiagonalLaunch {
   int threads;
   std::uint32_t ahead;  ///< If not 0, a thread asks the L2 cache for what the row this far on will need.
 };
 
+spmv::Layout build_diagonal(const Problem& problem, const Diagonals& diagonals, DiagonalLaunch launch);
+
 void set_diagonal_kernel(const DiagonalView& view, const Diagonals& diagonals, const ValueView& values,
                          DiagonalLaunch launch, spmv::Layout& layout);
 
-}  // namespace warpfit::on_gpu
+}  // namespace warpfit::WARPFIT_SIDE

@@ -4,7 +4,7 @@
 #include "spmv/packed/seeds.hpp"
 #include "spmv/problem.hpp"
 
-namespace warpfit::on_gpu {
+namespace warpfit::WARPFIT_SIDE {
 
 struct Packed {
   PackedView view;
@@ -20,4 +20,4 @@ Packed pack(const Problem& problem, Blocking blocking, spmv::Layout& layout);
 
 void set_packed_kernel(const Packed& packed, PackedLaunch launch, spmv::Layout& layout);
 
-}  // namespace warpfit::on_gpu
+}  // namespace warpfit::WARPFIT_SIDE

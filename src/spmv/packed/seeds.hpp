@@ -6,7 +6,7 @@
 #include "core/convert.hpp"
 #include "spmv/packed/format.hpp"
 
-namespace warpfit::on_gpu {
+namespace warpfit::WARPFIT_SIDE {
 
 struct Blocking {
   int depth;        ///< The most entries that a lane takes: B2 in the paper.
@@ -32,4 +32,4 @@ struct Seeds {
 /// Even groups of 32 rows stay as they are. The other rows of a window are sorted by falling length.
 Seeds sow(Converter& temporaries, const CsrView& csr, Blocking blocking);
 
-}  // namespace warpfit::on_gpu
+}  // namespace warpfit::WARPFIT_SIDE

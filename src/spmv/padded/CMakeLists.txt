@@ -1,1 +1,4 @@
-target_sources(warpfit PRIVATE build.cu kernel.cu)
+warpfit_both_sides(offer.cpp)
+if(WARPFIT_HAS_CUDA)
+  target_sources(warpfit PRIVATE build.cu kernel.cu)
+endif()

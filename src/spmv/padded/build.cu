@@ -1,8 +1,7 @@
 #include <bit>
-#include <set>
 #include <string>
 
-#include "spmv/padded/padded.hpp"
+#include "spmv/padded/widths.hpp"
 #include "spmv/parts.hpp"
 #include "spmv/slots.cuh"
 
@@ -10,42 +9,6 @@ namespace warpfit::on_gpu {
 namespace {
 
 using std::to_string;
-
-/// Past this many slots the padding costs more than latency, whatever the model's error.
-constexpr std::int64_t most_slots = std::int64_t{1} << 24;
-constexpr int spreads = 24;
-
-/// How many rows and threads have each spread or a greater one. The last elements are 0.
-struct Widths {
-  std::uint32_t rows_from[spreads + 1];
-  std::uint32_t threads_from[spreads + 1];
-
-  /// The most threads that a row has.
-  [[nodiscard]] int widest() const {
-    int spread = 0;
-    while (rows_from[spread + 1] > 0) ++spread;
-    return 1 << spread;
-  }
-};
-
-constexpr int spread_of(int length_bits, int depth) { return std::max(0, length_bits - bits_for(depth)); }
-
-/// Nothing if the layout would be too large.
-std::optional<Widths> widths_of(const RowLengths& lengths, int depth) {
-  Widths widths{};
-  std::uint64_t rows = 0;
-  std::uint64_t threads = 0;
-  for (int bin = RowLengths::bins - 1; bin >= 0; --bin) {
-    const int spread = spread_of(bin, depth);
-    rows += lengths.rows[bin];
-    threads += lengths.rows[bin] << spread;
-    if (threads * depth > most_slots) return std::nullopt;
-    if (spread >= spreads) continue;
-    widths.rows_from[spread] = rows;
-    widths.threads_from[spread] = threads;
-  }
-  return widths;
-}
 
 Temporary<std::uint32_t> rows_by_falling_spread(Stream stream, const CsrView& csr, int depth) {
   Temporary<std::uint32_t> order(stream, csr.rows);
@@ -57,8 +20,6 @@ Temporary<std::uint32_t> rows_by_falling_spread(Stream stream, const CsrView& cs
   sort_pairs(stream, keys.data(), order.data(), csr.rows, spread_bits);
   return order;
 }
-
-int column_bytes_of(const CsrView& csr) { return csr.columns <= UINT16_MAX ? 2 : 4; }
 
 Padded build(const Problem& problem, const Widths& widths, PaddedShape shape, spmv::Layout& layout) {
   const CsrView csr = problem.csr;
@@ -109,66 +70,10 @@ Padded build(const Problem& problem, const Widths& widths, PaddedShape shape, sp
   return {view, writer.view, blocks_from(0)};
 }
 
-Work work_of(const Problem& problem, const Widths& widths, PaddedShape shape) {
-  const double threads = widths.threads_from[0];
-  Work work = problem.vector_work();
-  work.blocks = std::ceil(threads / shape.threads);
-  work.warps_per_block = shape.threads / warp_size;
-  work.registers = 24 + 4 * shape.depth;
-  work.bytes +=
-      threads * (4 + shape.depth * (column_bytes_of(problem.csr) + problem.features.values.stored_bytes));
-  work.instructions = threads / warp_size * (60 + 15 * shape.depth);
-  const bool spans_warps = widths.widest() > warp_size;
-  work.chain = 2 + work.warps_per_block / 8.0;  // A block holds its place until its slowest warp ends.
-  work.longest_chain = 2 + (spans_warps ? 1 : 0) + (widths.widest() > shape.threads ? 4 : 0);
-  if (work.blocks <= problem.profile.multiprocessors) work.chain = 2;
-  const bool is_uneven = spans_warps || problem.features.sectors_per_entry > 0.14;
-  if (is_uneven != shape.holds_next) work.longest_chain += 1;
-  return work;
-}
-
-/// Powers of two, and the sizes that give each multiprocessor one block or two.
-std::set<int> block_sizes(const Widths& widths, int multiprocessors) {
-  std::set<int> sizes{128, 256, 512, 1024};
-  for (const int blocks : {multiprocessors, 2 * multiprocessors}) {
-    const std::int64_t even = divide_up(widths.threads_from[0], blocks);
-    const std::int64_t size =
-        round_up(std::max<std::int64_t>(even, 1), std::max(+warp_size, widths.widest()));
-    if (size <= 1024) sizes.insert(static_cast<int>(size));
-  }
-  return sizes;
-}
-
 }  // namespace
-
-std::optional<std::int64_t> padded_threads(const RowLengths& lengths, int depth) {
-  const std::optional<Widths> widths = widths_of(lengths, depth);
-  return widths ? std::optional<std::int64_t>(widths->threads_from[0]) : std::nullopt;
-}
 
 Padded build_padded(const Problem& problem, PaddedShape shape, spmv::Layout& layout) {
   return build(problem, widths_of(problem.features.lengths, shape.depth).value_or(Widths{}), shape, layout);
-}
-
-void offer_padded(const Problem& problem, Candidates& candidates) {
-  for (const int depth : {2, 4, 8}) {
-    const std::optional<Widths> widths = widths_of(problem.features.lengths, depth);
-    if (!widths) continue;
-    for (const int threads : block_sizes(*widths, problem.profile.multiprocessors)) {
-      for (const bool holds_next : {false, true}) {
-        const PaddedShape shape{depth, threads, holds_next};
-        const Work work = work_of(problem, *widths, shape);
-        candidates.push_back({"padded depth=" + to_string(depth) + " threads=" + to_string(threads) +
-                                  (holds_next ? " next=late" : " next=early"),
-                              work, streaming_us(problem.profile, 2 * (problem.csr_bytes() + work.bytes), 8),
-                              [&problem, shape] {
-                                spmv::Layout layout;
-                                set_padded_kernel(build_padded(problem, shape, layout), shape, layout);
-                                return layout;
-                              }});
-      }
-    }
-  }
 }
 
 }  // namespace warpfit::on_gpu

@@ -11,7 +11,7 @@
 
 #include "spmv/problem.hpp"
 
-namespace warpfit::on_gpu {
+namespace warpfit::WARPFIT_SIDE {
 
 /// A thread's tag is its row and that row's spread.
 inline constexpr int spread_bits = 5;
@@ -51,4 +51,4 @@ Padded build_padded(const Problem& problem, PaddedShape shape, spmv::Layout& lay
 
 void set_padded_kernel(const Padded& padded, PaddedShape shape, spmv::Layout& layout);
 
-}  // namespace warpfit::on_gpu
+}  // namespace warpfit::WARPFIT_SIDE

@@ -1,8 +1,7 @@
 #include <array>
 #include <string>
 
-#include "spmv/segmented/dictionary.cuh"
-#include "spmv/segmented/segmented.hpp"
+#include "spmv/segmented/source.hpp"
 #include "spmv/slots.cuh"
 #include "warpfit/error.hpp"
 
@@ -10,48 +9,6 @@ namespace warpfit::on_gpu {
 namespace {
 
 using std::to_string;
-
-/// What strips are made from.
-struct Source {
-  CsrView csr;
-  int value_bytes;
-  bool may_code;
-  const std::uint32_t* numbers = nullptr;  ///< Of the columns, if some are hot.
-  std::uint32_t last_number = 0;
-
-  explicit Source(const Problem& problem)
-      : csr(problem.csr),
-        value_bytes(problem.features.values.stored_bytes),
-        may_code(value_bytes > 1 && !problem.updatable && !is_complex(csr.type)) {}
-
-  [[nodiscard]] __device__ EntryRange entries_of(const Cut& cut) const {
-    if (cut.part.count > 0) return entries_of_part(csr, cut.row, cut.part);
-    return {csr.offsets[cut.row], csr.offsets[cut.row + cut.row_count]};
-  }
-
-  /// Sets the fields of the strip that depend on its entries, and returns its size in bytes.
-  __device__ std::uint32_t measure(Strip& strip, EntryRange range) const {
-    const auto entries = static_cast<int>(range.end - range.begin);
-    std::uint32_t least = numbers != nullptr ? 0 : UINT32_MAX;
-    std::uint32_t most = last_number;
-    for (std::int64_t i = range.begin + this_lane(); i < range.end && numbers == nullptr; i += warp_size) {
-      least = min(least, csr.column[i]);
-      most = max(most, csr.column[i]);
-    }
-    strip.base = entries > 0 ? __reduce_min_sync(all_lanes, least) : 0;
-    const int index_bits =
-        32 - __clz(static_cast<int>((__reduce_max_sync(all_lanes, most) - strip.base) | 1));
-    const int quads = (entries + warp_size * quad - 1) / (warp_size * quad);
-    strip.set_entries(quads, quads > 0 ? divide_up(entries, quads * quad) : 0, divide_up(index_bits, 8));
-
-    // Looking values up costs time, so a dictionary has to save a quarter of their bytes.
-    const int worthwhile = min(dictionary_size, may_code ? entries * 3 / 4 - entries / value_bytes : 0);
-    const int distinct = may_code ? StripDictionary::of_this_warp().collect(csr, range, worthwhile) : 0;
-    if (distinct > 0) strip.set_coded();
-    return distinct > 0 ? strip.dictionary_at() + distinct * value_bytes
-                        : strip.values_at() + strip.slots() * value_bytes;
-  }
-};
 
 /// Fills in all of each strip but its place, and gives its size in units of the alignment.
 void measure_strips(Stream stream, const Source& source, const Cuts& cuts, Strip* strips, std::int64_t* sizes,
@@ -161,22 +118,6 @@ std::string describe(const Problem& problem, const Source& source, const Cuts& c
 }
 
 }  // namespace
-
-double strip_bytes_per_entry(const Problem& problem) {
-  const Source source(problem);
-  const std::int64_t length = std::min<std::int64_t>(source.csr.entries, warp_size * most_strip_depth);
-  if (length == 0) return 0;
-  const std::int64_t samples = std::min<std::int64_t>(64, source.csr.entries / length);
-  const Temporary<std::uint32_t> total(problem.stream, 1);
-  fill(problem.stream, total.data(), 0, sizeof(std::uint32_t));
-  for_each_warp(problem.stream, samples, [=, total = total.data()] __device__(std::int64_t i) {
-    const std::int64_t begin = source.csr.entries / samples * i;
-    Strip strip{};
-    const std::uint32_t bytes = source.measure(strip, {begin, begin + length});
-    one_lane([&] { atomic_add(total, bytes); });
-  });
-  return read(problem.stream, total.data()) / static_cast<double>(samples * length);
-}
 
 spmv::Layout build_segmented(const Problem& problem, StripLimits limits, const HotColumns& hot,
                              SegmentedLaunch launch) {

@@ -18,7 +18,7 @@
 
 #include "spmv/parts.hpp"
 
-namespace warpfit::on_gpu {
+namespace warpfit::WARPFIT_SIDE {
 
 inline constexpr int quad = 4;  ///< A lane loads this many slots at once.
 inline constexpr int most_strip_depth = 32;
@@ -90,4 +90,4 @@ struct SegmentedView {
   }
 };
 
-}  // namespace warpfit::on_gpu
+}  // namespace warpfit::WARPFIT_SIDE

@@ -5,7 +5,7 @@
 #include "spmv/problem.hpp"
 #include "spmv/segmented/format.hpp"
 
-namespace warpfit::on_gpu {
+namespace warpfit::WARPFIT_SIDE {
 
 /// The most that a strip may hold.
 struct StripLimits {
@@ -63,4 +63,4 @@ bool can_pair_blocks();
 void set_segmented_kernel(const SegmentedView& view, const ValueView& values, SegmentedLaunch launch,
                           spmv::Layout& layout);
 
-}  // namespace warpfit::on_gpu
+}  // namespace warpfit::WARPFIT_SIDE

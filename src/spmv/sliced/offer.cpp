@@ -58,7 +58,7 @@ void offer_with(const Problem& problem, const ValueCensus& values, const std::st
       };
       candidates.push_back(
           {name + " bits=" + std::to_string(8 * bytes) + " threads=" + std::to_string(threads), work,
-           setup_us, build});
+           setup_us, build, alone.bytes - problem.vector_work().bytes});
     }
   }
 }

@@ -4,7 +4,7 @@
 
 #include "spmv/packed/packed.hpp"
 
-namespace warpfit::on_gpu {
+namespace warpfit::WARPFIT_SIDE {
 namespace {
 
 using std::to_string;
@@ -87,9 +87,10 @@ void offer_packed(const Problem& problem, Candidates& candidates) {
         return layout;
       };
       candidates.push_back({"packed depth=" + to_string(depth) + " unroll=" + to_string(unroll),
-                            work_of(problem, size, launch), setup_us(problem, size), build});
+                            work_of(problem, size, launch), setup_us(problem, size), built_on_gpu(build),
+                            size.bytes});
     }
   }
 }
 
-}  // namespace warpfit::on_gpu
+}  // namespace warpfit::WARPFIT_SIDE

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cmath>
-#include <vector>
 
 #include "apsp/method.hpp"
-#include "primitives/rounds.cuh"
+#include "core/arithmetic.hpp"
+#include "primitives/team.hpp"
 
 namespace warpfit::on_gpu {
 
@@ -34,14 +34,14 @@ struct BlockTeams {
 /// What a block needs for each vertex in global memory, besides its key.
 inline int list_bytes(const apsp::Problem& problem) { return std::isfinite(problem.limit) ? 12 : 8; }
 
-/// What a block of so many threads needs besides its keys.
-int shared_bytes_before_keys(int threads);
+/// What a block of so many threads needs besides its keys: room for hubs, and the heads of its queues.
+constexpr int shared_bytes_before_keys(int threads) { return threads / 16 * 24 + 16 * threads; }
 
 apsp::Method build_relax(const apsp::Problem& problem, Pace pace, BlockTeams teams);
 apsp::Method build_lanes(const apsp::Problem& problem, Pace pace, BlockTeams teams);
 
-/// Teams of several blocks, which take the sources in turn.
-std::vector<Team> wide_teams(const apsp::Problem& problem);
+/// A team of several blocks takes the sources in turn.
+inline constexpr int wide_threads = 1024;
 apsp::Method build_relax(const apsp::Problem& problem, Pace pace, Team team);
 
 }  // namespace warpfit::on_gpu

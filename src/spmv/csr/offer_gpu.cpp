@@ -2,7 +2,7 @@
 
 #include "spmv/csr/csr.hpp"
 
-namespace warpfit::on_gpu {
+namespace warpfit::WARPFIT_SIDE {
 namespace {
 
 // Longer runs would leave warps idle at the end, and shorter ones would queue to join.
@@ -15,7 +15,7 @@ CsrShape shape_of(int spread, int bundle_bits) {
 
 }  // namespace
 
-void offer_csr(const Problem& problem, Candidates& candidates) {
+void offer_warp_csr(const Problem& problem, Candidates& candidates) {
   const int spread = std::min(+warp_bits, bits_for(std::llround(problem.features.mean_length / 4)));
   const double warps =
       std::ceil(problem.rows() * (1 << spread) / warp_size) + problem.entries() / part_length / 8;
@@ -29,7 +29,8 @@ void offer_csr(const Problem& problem, Candidates& candidates) {
   work.longest_chain =
       12 + std::min<double>(most_lane_entries, problem.features.lengths.longest >> spread) / 2;
   candidates.push_back({"csr lanes=" + std::to_string(1 << spread), work, csr_setup_us(problem),
-                        [&problem, spread] { return build_csr(problem, shape_of(spread, 0)); }});
+                        [&problem, spread] { return build_csr(problem, shape_of(spread, 0)); },
+                        problem.csr_bytes()});
 }
 
 void offer_wide_csr(const Problem& problem, std::int64_t vectors, Candidates& candidates) {
@@ -60,8 +61,9 @@ void offer_wide_csr(const Problem& problem, std::int64_t vectors, Candidates& ca
     candidates.push_back({"csr vectors=" + std::to_string(spmv::bundle_width << bits) +
                               " lanes=" + std::to_string(1 << spread),
                           work, csr_setup_us(problem),
-                          [&problem, shape = shape_of(spread, bits)] { return build_csr(problem, shape); }});
+                          [&problem, shape = shape_of(spread, bits)] { return build_csr(problem, shape); },
+                          problem.csr_bytes()});
   }
 }
 
-}  // namespace warpfit::on_gpu
+}  // namespace warpfit::WARPFIT_SIDE

@@ -4,7 +4,7 @@
 
 #include "apsp/relax/outlook.hpp"
 #include "apsp/relax/places.hpp"
-#include "apsp/relax/teams.cuh"
+#include "apsp/relax/teams.hpp"
 
 namespace warpfit::on_gpu {
 namespace {
@@ -104,7 +104,8 @@ void offer_blocks(const Problem& problem, const Outlook& outlook, int threads, i
                             streaming_us(problem.profile, 3 * bytes, 1),
                         [&problem, teams, pace = pace_of(problem.graph, outlook, threads, width)] {
                           return build_relax(problem, pace, teams);
-                        }});
+                        },
+                        bytes});
 }
 
 void offer_wide(const Problem& problem, const Outlook& outlook, Team team, Candidates& candidates) {
@@ -118,7 +119,8 @@ void offer_wide(const Problem& problem, const Outlook& outlook, Team team, Candi
   work.bytes = 3.0 * problem.graph.vertices * bytes_of(problem.block_type) / work.rounds;
   work.rounds *= static_cast<double>(problem.rows);
   candidates.push_back({"relax " + team.name(), work, listing_us(problem),
-                        [&problem, team, pace] { return build_relax(problem, pace, team); }});
+                        [&problem, team, pace] { return build_relax(problem, pace, team); },
+                        1.0 * problem.graph.vertices * bytes_per_vertex(problem, 1)});
 }
 
 }  // namespace
@@ -126,7 +128,10 @@ void offer_wide(const Problem& problem, const Outlook& outlook, Team team, Candi
 void offer_relax(const Problem& problem, Candidates& candidates) {
   const Outlook outlook = outlook_of(problem);
   for (const int threads : {32, 128, 256, 512, 1024}) offer_blocks(problem, outlook, threads, 1, candidates);
-  for (const Team team : wide_teams(problem)) offer_wide(problem, outlook, team, candidates);
+  for (const Team team : teams_of(problem.profile, wide_threads, 0, problem.profile.multiprocessors)) {
+    if (team.barrier == Barrier::grid || team.barrier == Barrier::cluster)
+      offer_wide(problem, outlook, team, candidates);
+  }
   if (problem.graph.type == ElementType::i64 || problem.sparse || problem.rows > INT32_MAX) return;
   offer_blocks(problem, outlook, threads_per_multiprocessor, strip_width, candidates);
 }

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "apsp/bits/hops.hpp"
-#include "primitives/rounds.cuh"
+#include "core/arithmetic.hpp"
+#include "primitives/team.hpp"
 
 namespace warpfit::on_gpu {
 
@@ -10,6 +11,8 @@ struct Strips {
   static constexpr int word_sources = 64;
   static constexpr int piece_arcs = 16;  ///< Longer lists are cut, so that no thread lingers over a hub.
   static constexpr int piece_bytes = 16;
+  static constexpr int block_threads = 512;
+  static constexpr int blocks_per_multiprocessor = 2;
 
   int word_bits = 0;  ///< A vertex has 2^word_bits words in each strip.
   int count = 1;      ///< In a pass.
@@ -27,8 +30,6 @@ struct Strips {
            2 * piece_bytes;
   }
 };
-
-Team team_for_strips(const Profile& profile, std::int64_t most_threads);
 
 apsp::Method build_bits(const apsp::Problem& problem, const apsp::Hops& hops, Strips strips, Team team);
 

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <string>
 
-#include "apsp/bits/strips.cuh"
+#include "apsp/bits/strips.hpp"
 
 namespace warpfit::on_gpu {
 namespace {
@@ -15,6 +15,13 @@ constexpr int most_word_bits = 4;
 
 /// A pass with more than this gains nothing by spreading its barriers further.
 constexpr double enough_visits_a_level = 2e5;
+
+Team team_for_strips(const Profile& profile, std::int64_t most_threads) {
+  const std::int64_t blocks =
+      std::clamp<std::int64_t>(divide_up(most_threads, Strips::block_threads), 1,
+                               Strips::blocks_per_multiprocessor * profile.multiprocessors);
+  return {Barrier::grid, static_cast<int>(blocks), Strips::block_threads, 0};
+}
 
 Work work_of(const Problem& problem, const Hops& hops, Strips strips, const Visits& visits, Team team) {
   const auto vertices = static_cast<double>(problem.graph.vertices);
@@ -66,7 +73,8 @@ void offer_bits(const Problem& problem, Candidates& candidates) {
   candidates.push_back(
       {"bits strips=" + std::to_string(strips.count) + " width=" + std::to_string(strips.width()),
        work_of(problem, *hops, strips, visits, team), setup_us,
-       [&problem, hops = *hops, strips, team] { return build_bits(problem, hops, strips, team); }});
+       [&problem, hops = *hops, strips, team] { return build_bits(problem, hops, strips, team); },
+       static_cast<double>(strips.bytes(graph, *hops))});
 }
 
 }  // namespace warpfit::on_gpu

@@ -1,11 +1,12 @@
 // The segmented candidates, and the work that each would do.
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "model/mappings.hpp"
 #include "spmv/segmented/segmented.hpp"
 
-namespace warpfit::on_gpu {
+namespace warpfit::WARPFIT_SIDE {
 namespace {
 
 using std::to_string;
@@ -51,9 +52,10 @@ struct Offers {
              " depth=" + to_string(limits.depth) + " rows=" + to_string(limits.rows) +
              " threads=" + to_string(launch.warps * warp_size),
          work, streaming_us(problem.profile, 4 * (problem.csr_bytes() + work.bytes), 12),
-         [&problem = problem, limits, hot, launch] {
+         built_on_gpu([&problem = problem, limits, hot, launch] {
            return build_segmented(problem, limits, *hot, launch);
-         }});
+         }),
+         work.bytes - problem.vector_work().bytes});
   }
 
   /// Only where x misses a multiprocessor's cache, and each block would use its copy many times over.
@@ -69,7 +71,8 @@ struct Offers {
         problem.csr.columns > std::min<std::int64_t>(problem.csr.entries, INT32_MAX)) {
       return;
     }
-    const auto hot = std::make_shared<HotColumns>(find_hot_columns(problem, each, can_pair_blocks()));
+    const bool paired = profile.cluster_blocks > 1 && profile.multiprocessors % 2 == 0;
+    const auto hot = std::make_shared<HotColumns>(find_hot_columns(problem, each, paired));
     if (hot->share > 0.1) add(limits, hot, {profile.multiprocessors, hot_block_warps, 0});
   }
 };
@@ -94,4 +97,4 @@ void offer_segmented(const Problem& problem, Candidates& candidates) {
   offers.add_hot();
 }
 
-}  // namespace warpfit::on_gpu
+}  // namespace warpfit::WARPFIT_SIDE

@@ -3,7 +3,7 @@
 #include "core/key_set.hpp"
 #include "spmv/diagonal/diagonal.hpp"
 
-namespace warpfit::on_gpu {
+namespace warpfit::WARPFIT_SIDE {
 namespace {
 
 using OffsetSet = KeySet<9>;
@@ -18,7 +18,7 @@ struct Survey {
   std::uint32_t values_vary;
 };
 
-__device__ void compare_value(Survey* survey, int slot, std::uint64_t bits) {
+WARPFIT_KERNEL void compare_value(Survey* survey, int slot, std::uint64_t bits) {
   std::uint64_t seen = atomic_load(&survey->values[slot]);
   if (seen == OffsetSet::vacant) seen = atomic_replace(&survey->values[slot], OffsetSet::vacant, bits);
   if (bits == OffsetSet::vacant || (seen != OffsetSet::vacant && seen != bits)) {
@@ -30,7 +30,7 @@ __device__ void compare_value(Survey* survey, int slot, std::uint64_t bits) {
 void survey_rows(Stream stream, const CsrView& csr, std::int64_t count, Survey* survey) {
   constexpr int lanes = 4;
   const std::int64_t spacing = csr.rows / count;
-  for_each(stream, count * lanes, [=] __device__(std::int64_t i) {
+  for_each(stream, count * lanes, [=] WARPFIT_KERNEL(std::int64_t i) {
     if (atomic_load(&survey->count) > most_diagonals) return;
     const std::int64_t row = i / lanes * spacing + (spacing > 1 ? hash_bits(i / lanes, 24) % spacing : 0);
     const bool compares = atomic_load(&survey->values_vary) == 0;
@@ -88,4 +88,4 @@ std::optional<Diagonals> find_diagonals(const Problem& problem) {
   return survey.count <= most_diagonals ? std::optional(diagonals_in(survey, csr.type)) : std::nullopt;
 }
 
-}  // namespace warpfit::on_gpu
+}  // namespace warpfit::WARPFIT_SIDE

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 BINARY = Path(os.environ.get("WARPFIT", Path(__file__).parents[2] / "build/warpfit")).resolve()
+os.environ["WARPFIT_HOME"] = "off"  # No test may use the user's profiles and choices.
 
 
 class Command:

@@ -1,8 +1,12 @@
+import os
+
 import numpy as np
 import pytest
 import scipy.sparse
 
 import warpfit
+
+os.environ["WARPFIT_HOME"] = "off"  # No test may use the user's profiles and choices.
 
 
 @pytest.fixture(params=["cpu", "cuda"])

@@ -1,0 +1,49 @@
+#include "model/probes.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "core/host_memory.hpp"
+#include "warpfit/error.hpp"
+
+namespace warpfit {
+
+double Prober::us(const std::string& figure, const Repeated& run) {
+  constexpr double steady_spread = 1.25;
+  const Timing timing = time_each(run, {.sample_us = 6e3, .total_us = 250e3, .samples = 21});
+  if (timing.spread > steady_spread) unsteady_ += (unsteady_.empty() ? "" : ", ") + figure;
+  return timing.us;
+}
+
+double size_at_rate(double threshold, double least, double most, double step,
+                    const std::function<Repeated(double bytes)>& reading) {
+  const auto rate_at = [&](double bytes) {
+    return bytes / time_each(reading(bytes), {.sample_us = 4e3, .total_us = 60e3, .samples = 7}).us;
+  };
+  double bytes = least;
+  double rate = std::max(threshold, rate_at(bytes));
+  while (bytes * step <= most) {
+    const double next = rate_at(bytes * step);
+    if (next < threshold) return bytes * std::pow(step, (rate - threshold) / (rate - next));
+    bytes *= step;
+    rate = next;
+  }
+  return bytes;
+}
+
+std::size_t probe_bytes(double available) {
+  constexpr double least = 256 << 20;
+  constexpr double most = 1 << 30;
+  if (available < 2 * least) {
+    throw LimitError("calibration needs " + format_bytes(2 * least) + " of memory, and there is " +
+                     format_bytes(available));
+  }
+  return std::bit_floor(static_cast<std::size_t>(std::min(most, available / 2)));
+}
+
+#ifndef WARPFIT_HAS_CUDA
+ProfileRecord probe_gpu() { throw DeviceError(why_no_gpu()); }
+#endif
+
+}  // namespace warpfit

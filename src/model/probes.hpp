@@ -1,0 +1,40 @@
+// Calibration: each figure of a profile is the time of one small loop that nothing else limits.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "model/profile_record.hpp"
+#include "model/stopwatch.hpp"
+
+namespace warpfit {
+
+/// Times the probes of one device, and notes those whose samples disagree.
+class Prober {
+ public:
+  /// The time of one count.
+  double us(const std::string& figure, const Repeated& run);
+
+  /// Their names, with commas between.
+  [[nodiscard]] const std::string& unsteady() const { return unsteady_; }
+
+ private:
+  std::string unsteady_;
+};
+
+/// The size at which the rate of reading an array again and again falls to `threshold`. Sizes grow from
+/// `least` to `most` by the factor `step`, and the two on either side are interpolated.
+double size_at_rate(double threshold, double least, double most, double step,
+                    const std::function<Repeated(double bytes)>& reading);
+
+/// The bytes that stand for memory: a power of two, and far more than any cache holds. Throws a LimitError if
+/// so much is not `available`.
+std::size_t probe_bytes(double available);
+
+/// Of the calling thread's GPU.
+ProfileRecord probe_gpu();
+
+/// Of the CPU, with the threads that OpenMP offers the caller.
+ProfileRecord probe_cpu();
+
+}  // namespace warpfit

@@ -1,10 +1,4 @@
-# A shared libarchive loads XML, Unicode and cryptography libraries at every start, and none is used here.
-# The static one needs only its codecs. Each library is static where one is installed.
-find_path(WARPFIT_ARCHIVE_INCLUDE archive.h REQUIRED)
-foreach(name archive bz2 lzma zstd z)
-  find_library(WARPFIT_LIB_${name} NAMES lib${name}.a ${name} lib${name}.so.5 NAMES_PER_DIR REQUIRED)
-  list(APPEND archive_libraries ${WARPFIT_LIB_${name}})
-endforeach()
+include(${PROJECT_SOURCE_DIR}/cmake/archives.cmake)
 
 add_library(warpfit_files STATIC bytes.cpp files.cpp unpack.cpp)
 target_include_directories(warpfit_files PUBLIC . ${PROJECT_SOURCE_DIR}/src)
@@ -24,8 +18,12 @@ add_executable(
   apsp_results.cpp
   bfs.cpp
   chain.cpp
+  charts.cpp
+  figures.cpp
+  format.cpp
   grammar.cpp
   graph_input.cpp
+  html.cpp
   iteration.cpp
   kernel_input.cpp
   main.cpp
@@ -33,12 +31,19 @@ add_executable(
   options.cpp
   output.cpp
   pagerank.cpp
+  plan_report.cpp
+  png.cpp
   progress.cpp
   scalar.cpp
   solve.cpp
   spmv.cpp
-  summary.cpp)
+  summary.cpp
+  temporary.cpp)
 target_link_libraries(warpfit_cli PRIVATE warpfit_advise warpfit_scalar)
+target_include_directories(warpfit_cli SYSTEM PRIVATE ${WARPFIT_ARCHIVE_INCLUDE})
+target_link_libraries(warpfit_cli PRIVATE ${WARPFIT_LIB_z})
+# The library does the work, and more than this would only slow the build.
+target_compile_options(warpfit_cli PRIVATE $<$<CONFIG:Release>:-O1>)
 set_target_properties(warpfit_cli PROPERTIES OUTPUT_NAME warpfit INSTALL_RPATH_USE_LINK_PATH ON)
 target_compile_definitions(warpfit_cli PRIVATE WARPFIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warpfit_cli PRIVATE warpfit_files CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json

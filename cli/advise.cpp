@@ -12,6 +12,7 @@
 #include "output.hpp"
 #include "subcommands.hpp"
 #include "summary.hpp"
+#include "temporary.hpp"
 
 namespace warpfit::cli {
 namespace {
@@ -151,6 +152,7 @@ void run(const AdviseCommand& command) {
                                {subject.launch().block, kernel::read_extents(command.profiled_block)});
   }
   check_files(command, files_read(command.kernel));
+  const ScratchFolder scratch;
   const bool measures = command.planning == Planning::measure;
   Advice advice = advise(read_launch(command.kernel), {command.backend, measures ? command.trials : 0});
   const bool has_gap = measures && advice.block != advice.current.block;
@@ -177,7 +179,7 @@ void add_advise(Grammar& parent) {
   grammar.integer("--trials", command.trials, "How many it times; 5 unless given", 1, 1000);
   grammar.text("--profiled-block", command.profiled_block, "").hidden();
   add_summary_options(grammar, command, "Also print every shape that was weighed");
-  grammar.file("--report", command.report, "Write a report with a heat map of the shapes").form("FILE.html");
+  add_report_option(grammar, command, "Write a page with the reasons and a heat map of the shapes");
   grammar.file("-o,--output", command.output, "Write every shape's time in the T4 format; - prints it")
       .form("FILE.json");
 }

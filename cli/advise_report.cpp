@@ -6,9 +6,10 @@
 #include <cmath>
 #include <set>
 
+#include "charts.hpp"
+#include "format.hpp"
 #include "html.hpp"
 #include "kernel/subject.hpp"
-#include "summary.hpp"
 
 namespace warpfit::cli {
 namespace {
@@ -42,15 +43,30 @@ std::string heat_map(const Advice& advice) {
     }
     html += "</tr></table>\n";
   }
-  return html;
+  return "<div class=\"wide\">" + html + "</div>\n";
 }
 
 std::string section(std::string_view title, const std::vector<Reason>& reasons,
                     std::vector<std::string> items = {}) {
   for (const Reason& reason : reasons) items.push_back(to_text(reason));
-  std::string html;
-  for (const std::string& item : items) html += "<li>" + escaped(item) + "</li>\n";
-  return items.empty() ? "" : fmt::format("<h2>{}</h2>\n<ul>\n{}</ul>\n", title, html);
+  return html_section(title, html_list(items));
+}
+
+/// The advised block, the one in use, the next best few, and all that were timed.
+std::string times_chart(const Advice& advice) {
+  constexpr std::size_t first_few = 6;
+  std::vector<TimedChoice> drawn;
+  const auto add = [&](const LaunchShape& shape, const char* remark) {
+    drawn.push_back({kernel::to_text(shape.block) + remark, shape.prediction, shape.measured_us});
+  };
+  add(advice, ", advised");
+  if (advice.current.block != advice.block) add(advice.current, ", in use");
+  for (const LaunchShape& shape : advice.shapes) {
+    if (shape.block == advice.block || shape.block == advice.current.block || !shape.objection.empty())
+      continue;
+    if (drawn.size() < first_few || shape.measured_us > 0) add(shape, "");
+  }
+  return interval_chart(drawn);
 }
 
 }  // namespace
@@ -78,12 +94,13 @@ std::string html_report(const Advice& advice, const std::vector<Reason>& counter
       kernel::to_text(advice.current.block), time_of(advice.current), escaped(lines_to_paste(advice)));
   body += section("Why", advice.reasons) + section("Hardware counters", counters) +
           section("What remains", advice.remaining);
+  body += html_section("Times of the best blocks", times_chart(advice));
   body +=
       "<h2>Predicted time of each block, over the advised one's</h2>\n"
       "<p>The advised block is framed, the one in use underlined, and those refused struck out.</p>\n";
   body += heat_map(advice) + section("Check", {}, {advice.check}) + section("Notes", {}, advice.notes);
   return html_page(
-      advice.kernel, body,
+      "advise " + advice.kernel, body,
       ".advised{outline:3px solid #000;outline-offset:-3px}.refused{text-decoration:line-through}"
       ".current{font-weight:bold;text-decoration:underline}");
 }

@@ -99,7 +99,7 @@ void check_apsp_files(const ApspCommand& command) {
 void run(const ApspCommand& command) {
   check_apsp_files(command);
   const CudaStart cuda_start(command.backend);
-  Summary summary(command);
+  Summary summary(command, "apsp", "the whole run, and the measured one includes writing the result");
   GraphInput input = command.graph;
   input.options.weighted = !command.unweighted;
   io::Graph graph = read_input(input, summary);

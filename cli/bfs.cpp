@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "figures.hpp"
 #include "files.hpp"
 #include "graph_input.hpp"
 #include "io/write_graph.hpp"
@@ -74,7 +75,7 @@ void run(const BfsCommand& command) {
   const std::string ids_file = ids_path(command.output);
   check_files(command, with_id_files({command.graph.file}, {command.sources}), {ids_file});
   const CudaStart cuda_start(command.backend);
-  Summary summary(command);
+  Summary summary(command, "bfs", "one search");
   const io::Graph graph = read_input(command.graph, summary);
   const std::vector<std::uint32_t> sources = find_vertices("--source", command.sources, graph.ids);
   cuda_start.wait();
@@ -90,6 +91,7 @@ void run(const BfsCommand& command) {
   if (wants_summary(command)) {
     summary.add_plan(plan.explain(), plan.backend(), planning_us,
                      search_us(plan, sources, command.limit, writes_table));
+    summary.add_figures([&] { return draw_levels(levels); });
     add_result(command, graph, sources, levels, summary);
   }
   if (writes_table) {

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "figures.hpp"
 #include "files.hpp"
 #include "output.hpp"
 #include "subcommands.hpp"
@@ -80,7 +81,7 @@ void run(const ChainCommand& command) {
   // The CPU orders chains about as fast as they are read, so one run never repays starting CUDA.
   CommonOptions options = command;
   if (options.backend == Backend::automatic) options.backend = Backend::cpu;
-  Summary summary(options);
+  Summary summary(options, "chain", "ordering all the chains");
 
   Stopwatch stopwatch;
   const bool from_file = names_file(command.input);
@@ -92,12 +93,14 @@ void run(const ChainCommand& command) {
   Results results(chains, plan);
   stopwatch.lap_us();
   results.solve(plan);
-  const double solving_us = stopwatch.lap_us();
+  double solving_us = stopwatch.lap_us();
 
   if (!command.output.empty()) {
     write_output(command.output, [&](const io::Sink& sink) { results.write_csv(sink); });
   }
   if (!wants_summary(command)) return;
+  constexpr double too_short_us = 1000;  // One run that is shorter measures little but cold caches.
+  if (solving_us < too_short_us) solving_us = measure_us(plan.backend(), [&] { results.solve(plan); });
   const std::size_t matrices = chains.dimensions.size() - chains.size();
   std::string input = fmt::format("{} {}", matrices, matrices == 1 ? "matrix" : "matrices");
   if (chains.size() > 1) input += fmt::format(" in {} chains", chains.size());
@@ -108,6 +111,7 @@ void run(const ChainCommand& command) {
                {"matrices", matrices},
                {"read_us", read_us}});
   summary.add_plan(plan.explain(), plan.backend(), planning_us, solving_us);
+  summary.add_figures([&] { return draw_chains(chains); });
   results.add_to(summary, command.json);
   summary.print();
 }

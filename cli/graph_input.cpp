@@ -6,6 +6,7 @@
 #include <array>
 #include <iostream>
 
+#include "figures.hpp"
 #include "files.hpp"
 #include "io/text.hpp"
 #include "io/write_graph.hpp"
@@ -76,6 +77,7 @@ io::Graph read_input(const GraphInput& input, Summary& summary) {
   const std::string prefix = "warpfit: " + input_name(input.file) + ": ";
   if (!graph.columns.empty()) std::cerr << prefix << "edges go " << graph.columns << '\n';
   for (const std::string& note : graph.notes) std::cerr << prefix << note << '\n';
+  summary.add_figures([&] { return draw_graph(graph); });
   return graph;
 }
 

@@ -1,32 +1,48 @@
-// Reports are single pages that need no other file and no script.
+// The frame and the plain parts of every report. A report is one page that needs no other file and no script.
+// Parameters are text, which is escaped here, unless their names end in `html`.
 #pragma once
-
-#include <fmt/format.h>
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace warpfit::cli {
 
-inline std::string escaped(std::string_view text) {
-  std::string html;
-  for (const char c : text)
-    html += std::string_view("&<>\"'").find(c) == std::string_view::npos ? std::string(1, c)
-                                                                         : fmt::format("&#{};", int{c});
-  return html;
-}
+std::string escaped(std::string_view text);
 
-/// The title is text, and the body and the style that is added to the common one are not.
-inline std::string html_page(std::string_view title, std::string_view body, std::string_view style = {}) {
-  constexpr std::string_view common_style =
-      "body{font:15px/1.5 system-ui,sans-serif;max-width:60em;margin:2em auto;padding:0 1em;color:#222;"
-      "background:#fff}table{border-collapse:collapse;margin:1em 0}caption{text-align:left}"
-      "td,th{padding:.3em .7em;text-align:right;white-space:nowrap}"
-      "pre{background:#f3f3f3;padding:1em;overflow:auto}";
-  return fmt::format(
-      "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><title>warpfit: {0}</title>"
-      "<style>{1}{2}</style></head>\n<body><h1>{0}</h1>\n{3}</body></html>\n",
-      escaped(title), common_style, style, body);
-}
+std::string html_page(std::string_view title, std::string_view body_html, std::string_view more_style = {});
+
+/// Nothing if there is no content.
+std::string html_section(std::string_view title, std::string_view content_html);
+
+/// Its lines stay lines.
+std::string html_paragraph(std::string_view text);
+
+/// Nothing if there are no items.
+std::string html_list(const std::vector<std::string>& items);
+
+std::string html_figure(std::string_view title, std::string_view chart_html, std::string_view caption);
+
+/// Sets them side by side where the page is wide enough.
+std::string html_figures(std::string_view figures_html);
+
+/// Shut until the reader opens it.
+std::string html_details(std::string_view title, std::string_view content_html);
+
+/// The first row is the heading, and each row starts with its name.
+using Table = std::vector<std::vector<std::string>>;
+
+std::string html_table(const Table& table);
+
+struct Fact {
+  std::string name;
+  std::string text;
+};
+
+/// For sentences.
+std::string html_facts(const std::vector<Fact>& facts);
+
+/// For numbers, which go in columns.
+std::string html_numbers(const std::vector<Fact>& numbers);
 
 }  // namespace warpfit::cli

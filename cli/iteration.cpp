@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "figures.hpp"
 #include "io/numbers.hpp"
 #include "output.hpp"
 #include "progress.hpp"
@@ -38,12 +39,7 @@ Convergence watch(const IterationOptions& options, double usual_tolerance,
         {shown, 1, std::lround(bar_steps * share_done(so_far, options, usual_tolerance))});
     bar.advance(done - std::exchange(shown, done));
   };
-  try {
-    return run({options.tolerance, options.most_iterations, show});
-  } catch (const ConvergenceError& failure) {
-    write_history(options.history, failure.convergence);
-    throw;
-  }
+  return run({options.tolerance, options.most_iterations, show});
 }
 
 }  // namespace
@@ -63,11 +59,25 @@ void iterate(const IterationOptions& options, const Explanation& explanation, Ba
              double planning_us, double usual_tolerance,
              const std::function<Convergence(const Stopping&)>& run, Summary& summary) {
   Stopwatch stopwatch;
-  const Convergence convergence = watch(options, usual_tolerance, run);
-  const double run_us = stopwatch.lap_us();
-  write_history(options.history, convergence);
-  summary.add_plan(explanation, backend, planning_us,
-                   run_us / static_cast<double>(std::max<std::int64_t>(convergence.iterations, 1)));
+  double run_us = 0;
+  const auto record = [&](const Convergence& convergence) {
+    run_us = stopwatch.lap_us();
+    write_history(options.history, convergence);
+    summary.add_plan(explanation, backend, planning_us,
+                     run_us / static_cast<double>(std::max<std::int64_t>(convergence.iterations, 1)));
+    summary.add_figures(
+        [&] { return draw_convergence(convergence.history, options.tolerance.value_or(usual_tolerance)); });
+  };
+  Convergence convergence;
+  try {
+    convergence = watch(options, usual_tolerance, run);
+  } catch (const ConvergenceError& failure) {
+    record(failure.convergence);
+    summary.add("failed", failure.what(), failure.what());
+    summary.write_report();
+    throw;
+  }
+  record(convergence);
   summary.add("result",
               fmt::format("converged in {} iterations and {}: residual {:.3g}{}", convergence.iterations,
                           format_time(run_us), convergence.residual,

@@ -19,7 +19,7 @@ struct IterationOptions : CommonOptions {
 void add_iteration_options(Grammar& grammar, IterationOptions& options);
 
 /// Runs the iteration under a progress bar, and adds the plan and the convergence to the summary. The history
-/// is written even if it fails. `usual_tolerance` is only for the bar.
+/// and the report are written even if it fails. `usual_tolerance` is only to show.
 void iterate(const IterationOptions& options, const Explanation& explanation, Backend backend,
              double planning_us, double usual_tolerance,
              const std::function<Convergence(const Stopping&)>& run, Summary& summary);

@@ -3,6 +3,7 @@
 #include <new>
 
 #include "subcommands.hpp"
+#include "temporary.hpp"
 
 namespace warpfit::cli {
 namespace {
@@ -29,6 +30,7 @@ void add_subcommands(Grammar& grammar) {
 
 int main(int argc, char** argv) {
   using namespace warpfit::cli;
+  clean_up_at_any_end();
   try {
     return parse_and_run(argc, argv, description, add_subcommands) ? 0 : exit_bad_usage;
   } catch (const std::bad_alloc&) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "io/text.hpp"
 #include "output.hpp"
 
 namespace warpfit::cli {
@@ -21,6 +22,7 @@ void add_common_options(Grammar& grammar, CommonOptions& options, const std::vec
             "Take the cheapest candidate whose name starts with these words")
       .form("WORDS");
   add_summary_options(grammar, options, "Also print what the planner saw and weighed");
+  add_report_option(grammar, options, "Write a page that draws the input, the candidates and their times");
   add_result_file(grammar, "-o,--output", options.output,
                   "Write the result as .npy, .csv, .mtx or .txt; - prints it");
 }
@@ -33,6 +35,14 @@ void add_device_option(Grammar& grammar, CommonOptions& options, const std::stri
 void add_summary_options(Grammar& grammar, CommonOptions& options, const std::string& explain_help) {
   grammar.flag("--explain", options.explain, explain_help);
   grammar.flag("--json", options.json, "Print the summary as one JSON object");
+}
+
+void add_report_option(Grammar& grammar, CommonOptions& options, const std::string& help) {
+  // So `--report A.mtx B.mtx` cannot lose a matrix.
+  grammar.file("--report", options.report, help).form("FILE.html").check([](const std::string& name) {
+    const std::string extension = io::lower_case(std::filesystem::path(name).extension().string());
+    return extension == ".html" || extension == ".htm" ? "" : "'" + name + "' must end in .html";
+  });
 }
 
 Option add_result_file(Grammar& grammar, const std::string& names, std::string& path,

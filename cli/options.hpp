@@ -30,6 +30,8 @@ void add_device_option(Grammar& grammar, CommonOptions& options, const std::stri
 /// --explain and --json.
 void add_summary_options(Grammar& grammar, CommonOptions& options, const std::string& explain_help);
 
+void add_report_option(Grammar& grammar, CommonOptions& options, const std::string& help);
+
 /// An option that names a file of results, in one of the formats of `output_format`.
 Option add_result_file(Grammar& grammar, const std::string& names, std::string& path,
                        const std::string& help);

@@ -4,16 +4,14 @@
 #include <unistd.h>
 
 #include <array>
-#include <atomic>
 #include <cerrno>
-#include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <memory>
-#include <random>
 
 #include "core/host_memory.hpp"
 #include "io/text.hpp"
+#include "temporary.hpp"
 #include "warpfit/error.hpp"
 
 namespace warpfit::cli {
@@ -42,38 +40,6 @@ fs::path follow_links(const fs::path& path) {
   check(!unknown, path);
   return fs::is_symlink(target) ? follow_links(target.parent_path() / fs::read_symlink(target)) : target;
 }
-
-/// A name beside the target. Whatever has it is removed at the end of the scope, or when a signal ends the
-/// program.
-class Draft {
- public:
-  explicit Draft(const fs::path& target)
-      : path_(target.parent_path() / io::join(".warpfit-", std::random_device()())) {
-    newest = this;
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-      if (std::signal(signal, remove_and_end) == SIG_IGN) std::signal(signal, SIG_IGN);
-    }
-  }
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft() {
-    unlink(name());
-    newest = older_;
-  }
-
-  [[nodiscard]] const char* name() const { return path_.c_str(); }
-
- private:
-  static void remove_and_end(int signal) {
-    for (const Draft* draft = newest; draft != nullptr; draft = draft->older_) unlink(draft->name());
-    std::signal(signal, SIG_DFL);
-    std::raise(signal);
-  }
-
-  static inline std::atomic<const Draft*> newest = nullptr;
-  const Draft* older_ = newest;
-  fs::path path_;
-};
 
 }  // namespace
 
@@ -122,7 +88,6 @@ void write_output(const fs::path& path, const std::function<void(const io::Sink&
 void write_outputs(std::span<const Output> outputs) {
   if (outputs.empty()) return;
   const fs::path& path = outputs.front().path;
-  std::signal(SIGXFSZ, SIG_IGN);  // Past a limit on file size, a write then fails as on a full disk.
   const auto write_and_close = [&](std::FILE* opened) {
     check(opened != nullptr, path);
     const auto close = opened == stdout ? std::fflush : std::fclose;
@@ -138,7 +103,7 @@ void write_outputs(std::span<const Output> outputs) {
   }
 
   const fs::path target = follow_links(path);
-  const Draft draft(target);
+  const Temporary draft(target.parent_path());
   std::FILE* file = std::fopen(draft.name(), "wbx");
   if (struct stat old{}; file != nullptr && stat(target.c_str(), &old) == 0)
     fchmod(fileno(file), old.st_mode);

@@ -63,7 +63,7 @@ void add_highest(const io::VertexIds& ids, const io::Storage<T>& ranks, Summary&
 template <class T>
 void rank(const PageRankCommand& command) {
   const CudaStart cuda_start(command.backend);
-  Summary summary(command);
+  Summary summary(command, "pagerank", "one iteration");
   GraphInput input = command.graph;
   input.options.weighted = !command.unweighted;
   const io::Graph graph = read_input(input, summary);

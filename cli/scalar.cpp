@@ -6,11 +6,13 @@
 #include <algorithm>
 #include <array>
 
+#include "charts.hpp"
 #include "html.hpp"
 #include "kernel_input.hpp"
 #include "output.hpp"
 #include "subcommands.hpp"
 #include "summary.hpp"
+#include "temporary.hpp"
 
 namespace warpfit::cli {
 namespace {
@@ -19,9 +21,6 @@ struct ScalarCommand : CommonOptions {
   KernelInput kernel;
   Architecture design = scalar_vector_design;
 };
-
-/// The first row is the heading, and each row starts with its name.
-using Table = std::vector<std::vector<std::string>>;
 
 constexpr std::size_t busiest_lines = 8;
 constexpr std::array run_names{"none", "hopper", "design"};
@@ -42,19 +41,6 @@ std::string to_text(const Table& table) {
     text += '\n';
   }
   return text;
-}
-
-std::string to_html(const Table& table) {
-  std::string html = "<table>\n";
-  for (const auto& row : table) {
-    html += "<tr>";
-    for (const std::string& cell : row) {
-      const bool is_heading = &row == table.data() || &cell == row.data();
-      html += fmt::format("<{0}>{1}</{0}>", is_heading ? "th" : "td", escaped(cell));
-    }
-    html += "</tr>\n";
-  }
-  return html + "</table>\n";
 }
 
 /// The lines that execute most, in the order of the source.
@@ -211,21 +197,29 @@ void print_summary(const ScalarCommand& command, const ScalarStudy& study) {
   summary.print();
 }
 
+std::string cycles_figure(const std::vector<Simulation>& runs) {
+  std::vector<Bar> bars(runs.size());
+  for (std::size_t r = 0; r < runs.size(); ++r)
+    bars[r] = {run_names[r], runs[r].cycles, format_number(runs[r].cycles) + " cycles"};
+  return html_figures(
+      html_figure("Cycles", bar_chart(bars, "scalar unit", Scale::linear), "Fewer is faster."));
+}
+
 std::string html_report(const ScalarStudy& study) {
-  const auto paragraph = [](const std::string& text) { return "<p>" + escaped(text) + "</p>\n"; };
-  return html_page(
-      study.kernel,
-      "<h2>Uniform work</h2>\n" + paragraph(shares_text(study) + ".\nAlso, " + registers_text(study) + '.') +
-          to_html(lines_table(study, SIZE_MAX)) + "<h2>Advice</h2>\n" + paragraph(advice_text(study)) +
-          "<h2>Simulation</h2>\n" +
-          paragraph("Simulated: " + sample_text(study) + ".\nThe design: " +
-                    describe(study.simulations.back().architecture) + ".\n" + notes_text(study)) +
-          to_html(runs_table(study.simulations, true)),
-      "p{white-space:pre-line}tr th:first-child{text-align:left}tr:nth-child(even){background:#f3f3f3}");
+  const std::string uniform = html_paragraph(shares_text(study) + ".\nAlso, " + registers_text(study) + '.') +
+                              html_table(lines_table(study, SIZE_MAX));
+  const std::string simulation =
+      html_paragraph("Simulated: " + sample_text(study) + ".\nThe design: " +
+                     describe(study.simulations.back().architecture) + ".\n" + notes_text(study)) +
+      cycles_figure(study.simulations) + html_table(runs_table(study.simulations, true));
+  return html_page("scalar " + study.kernel, html_section("Uniform work", uniform) +
+                                                 html_section("Advice", html_paragraph(advice_text(study))) +
+                                                 html_section("Simulation", simulation));
 }
 
 void run(const ScalarCommand& command) {
   check_files(command, files_read(command.kernel));
+  const ScratchFolder scratch;
   const ScalarStudy study =
       study_scalar(read_launch(command.kernel), {{ScalarUnit::none}, {ScalarUnit::integer}, command.design});
   if (!command.report.empty())
@@ -255,7 +249,7 @@ void add_scalar(Grammar& parent) {
   grammar.choice("--device", command.backend, {{"auto", Backend::automatic}, {"cpu", Backend::cpu}},
                  "The simulator runs on the CPU");
   add_summary_options(grammar, command, "Print every source line, and pipelines, stalls and energy");
-  grammar.file("--report", command.report, "Write everything as a page").form("FILE.html");
+  add_report_option(grammar, command, "Write everything as a page");
 }
 
 }  // namespace warpfit::cli

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "core/host_memory.hpp"
+#include "figures.hpp"
 #include "files.hpp"
 #include "io/text.hpp"
 #include "iteration.hpp"
@@ -27,7 +28,7 @@ void require_real(const io::Values& values, const std::string& path) {
 template <class T>
 void solve(const SolveCommand& command) {
   const CudaStart cuda_start(command.backend);
-  Summary summary(command);
+  Summary summary(command, "solve", "one iteration");
   const std::string fits = sizeof(T) == 4 ? "c64" : "";  // Complex values get a refusal of their own.
   const io::Matrix matrix = read_matrix_input(command.matrix, fits, summary);
   require_real(matrix.values, command.matrix);
@@ -35,6 +36,7 @@ void solve(const SolveCommand& command) {
   require_host_memory(
       bytes_per_row * static_cast<double>(matrix.rows),
       fmt::format("{}:{}: a system of {} rows", input_name(command.matrix), matrix.size_line, matrix.rows));
+  summary.add_figures([&] { return draw_matrix(matrix); });
   const auto read_vector = [&](const std::string& key, const std::string& path) {
     const std::optional<io::Vector> vector = read_vector_input(key, path, matrix.rows, fits, summary);
     if (vector) require_real(vector->values, path);

@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "core/host_memory.hpp"
+#include "figures.hpp"
 #include "files.hpp"
 #include "matrix_input.hpp"
 #include "output.hpp"
@@ -84,6 +85,7 @@ void multiply(const SpmvCommand& command, const Inputs& inputs, const std::strin
       static_cast<double>(matrix.rows * planning_bytes_per_row + (matrix.rows + matrix.columns) * sizeof(T)),
       fmt::format("{}:{}: a product of {} x {}", input_name(command.matrix), matrix.size_line, matrix.rows,
                   matrix.columns));
+  summary.add_figures([&] { return draw_matrix(matrix); });
   Stopwatch stopwatch;
   const SpmvPlan<T> plan(matrix.view(), plan_options<SpmvOptions>(command, {.products = command.products}));
   const double planning_us = stopwatch.lap_us();
@@ -114,7 +116,7 @@ void run(const SpmvCommand& command) {
   // y may replace x, as in an iteration.
   check_files(command, {command.matrix, command.x != "-" && command.x == command.output ? "" : command.x});
   const CudaStart cuda_start(command.backend);
-  Summary summary(command);
+  Summary summary(command, "spmv", "one product");
   const Inputs inputs = read_inputs(command, summary);
   cuda_start.wait();
 

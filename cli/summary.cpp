@@ -8,6 +8,7 @@
 #include "files.hpp"
 #include "io/text.hpp"
 #include "output.hpp"
+#include "plan_report.hpp"
 
 namespace warpfit::cli {
 namespace {
@@ -18,23 +19,52 @@ Json to_json(const Prediction& prediction) {
           {"limit", prediction.limit}};
 }
 
+Json to_json(const Work& work) {
+  constexpr std::array barriers{"launch", "grid", "cluster", "block"};
+  Json light_blocks = Json::array();
+  for (const auto& [blocks, active_warps] : work.light_blocks) {
+    if (blocks > 0) light_blocks.push_back({{"blocks", blocks}, {"active_warps", active_warps}});
+  }
+  return {{"rounds", work.rounds},
+          {"fewest_rounds", work.fewest_rounds},
+          {"most_rounds", work.most_rounds},
+          {"barrier", barriers.at(static_cast<std::size_t>(work.barrier))},
+          {"open_ended", work.open_ended},
+          {"blocks", work.blocks},
+          {"light_blocks", light_blocks},
+          {"warps_per_block", work.warps_per_block},
+          {"registers", work.registers},
+          {"shared_bytes", work.shared_bytes},
+          {"bytes", work.bytes},
+          {"gathers", work.gathers},
+          {"gathered_bytes", work.gathered_bytes},
+          {"instructions", work.instructions},
+          {"chain", work.chain},
+          {"longest_chain", work.longest_chain},
+          {"other_us", work.other_us}};
+}
+
 Json to_json(const Explanation& explanation) {
   Json json{{"profile", explanation.profile}, {"reason", explanation.reason}, {"features", Json::object()}};
   for (const Feature& feature : explanation.features) json["features"][feature.name] = feature.value;
   for (const PricedCandidate& candidate : explanation.candidates) {
     Json priced{{"name", candidate.name}, {"setup_us", candidate.setup_us}};
     priced.update(to_json(candidate.prediction));
+    priced.update({{"mappings_us", candidate.prediction.mappings_us},
+                   {"correction", candidate.prediction.correction},
+                   {"measured_us", candidate.measured_us > 0 ? Json(candidate.measured_us) : Json()},
+                   {"bytes", candidate.bytes},
+                   {"work", to_json(candidate.work)}});
     json["candidates"].push_back(priced);
   }
   return json;
 }
 
-}  // namespace
-
-std::string format_time(double us) {
-  if (us < 999.5) return fmt::format("{:.3g} us", us);
-  return us < 999.5e3 ? fmt::format("{:.3g} ms", us / 1e3) : fmt::format("{:.2f} s", us / 1e6);
+bool prints_summary(const CommonOptions& options) {
+  return !is_standard_output(options.output) || options.explain || options.json;
 }
+
+}  // namespace
 
 std::string indented(const std::string& lines) {
   std::string text;
@@ -45,11 +75,11 @@ std::string indented(const std::string& lines) {
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 bool wants_summary(const CommonOptions& options) {
-  return !is_standard_output(options.output) || options.explain || options.json;
+  return prints_summary(options) || !options.report.empty();
 }
 
 void Summary::add(const std::string& key, std::string_view text, Json json) {
-  if (!text.empty()) text_ += fmt::format("{:8}{}\n", key, text);
+  if (!text.empty()) facts_.push_back({key, std::string(text)});
   json_[key] = std::move(json);
 }
 
@@ -57,6 +87,7 @@ void Summary::add_input(const std::string& key, const std::string& path, const s
                         std::string_view size, const Json& facts, ReadClock clock) {
   const double read_us = clock.stopwatch.lap_us();
   const double read_cpu_us = process_cpu_us() - clock.cpu_start_us;
+  if (has_report()) title_ += ' ' + std::filesystem::path(input_name(path)).filename().string();
   Json json{{"file", path}, {"format", format}};
   json.update(facts);
   json["read_us"] = read_us;
@@ -91,15 +122,27 @@ void Summary::add_plan(const Explanation& explanation, Backend backend, double p
                   format_time(chosen.prediction.high_us), format_time(measured_us)),
       time);
 
+  if (has_report()) plan_html_ = html_plan(explanation, measured_us, one_run_);
   if (!options_.explain) return;
   explanation_ = io::join('\n', explanation);
   json_["explanation"] = to_json(explanation);
 }
 
+void Summary::write_report() const {
+  if (!has_report()) return;
+  const std::string body =
+      html_facts(facts_) + html_section("In pictures", html_figures(figures_html_)) + plan_html_;
+  write_output(options_.report, [&](const io::Sink& sink) { sink(html_page(title_, body)); });
+}
+
 void Summary::print() const {
+  write_report();
+  if (!prints_summary(options_)) return;
+  std::string lines;
+  for (const auto& [key, text] : facts_) lines += fmt::format("{:8}{}\n", key, text);
   // The name of a file need not be UTF-8.
   const std::string text =
-      options_.json ? json_.dump(2, ' ', false, Json::error_handler_t::replace) + '\n' : text_ + explanation_;
+      options_.json ? json_.dump(2, ' ', false, Json::error_handler_t::replace) + '\n' : lines + explanation_;
   if (is_standard_output(options_.output)) {
     std::cerr << text;
   } else {

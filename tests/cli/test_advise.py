@@ -83,4 +83,4 @@ def test_errors_say_what_to_change(warpfit):
     assert "more than 1024 threads" in advise(warpfit, GATHER, "--size", "64", "--block", "64,64", status=1)
     assert "need a GPU" in advise(warpfit, GATHER, *launch, "--plan", "measure", status=1)
     assert "--size" in advise(warpfit, GATHER, "--size", "0", "--block", "64", status=2)
-    assert "replace the input k.cu" in advise(warpfit, GATHER, *launch, "--report", "k.cu", status=2)
+    assert "replace the input k.cu" in advise(warpfit, GATHER, *launch, "-o", "k.cu", status=2)

@@ -102,15 +102,9 @@ void offer_on_gpu(std::int64_t items, Offers<RecurrenceSolver<T>>& offers) {
   const std::int64_t tiles = on_gpu::tiles_for(items);
   // One for each tile of the first diagonal, and for each product of the busiest.
   const std::int64_t useful_blocks = tiles + (tiles - 3) * (tiles - 3) / 4;
-<<<<<<< HEAD
-  for (const on_gpu::Team team : on_gpu::Rounds<Step>::teams(profile, on_gpu::tile_threads,
-                                                             sizeof(typename Step::Shared), useful_blocks)) {
-    offers.add(profile, "wavefront " + team.name(), on_gpu::work_of<T>(tiles, team),
-=======
   for (const Team team : on_gpu::Rounds<Step>::teams(profile, on_gpu::tile_threads,
                                                      sizeof(typename Step::Shared), useful_blocks)) {
-    offers.add(profile, {"wavefront " + team.name(), predict(profile, on_gpu::work_of<T>(tiles, team))},
->>>>>>> d99c2a5 (wip)
+    offers.add(profile, "wavefront " + team.name(), on_gpu::work_of<T>(tiles, team),
                [=] { return on_gpu::solver_of<T>(items, team); });
   }
 }

@@ -85,17 +85,11 @@ void offer_dense(const apsp::Problem& problem, apsp::Candidates& candidates) {
   for (const apsp::Cubic& cubic : apsp::cubic_methods(problem.profile, shape)) {
     const double bytes = matrix_bytes + apsp::panels_bytes(shape, cubic);
     if (bytes > problem.budget_bytes) continue;
-<<<<<<< HEAD
     Work work = apsp::work_of(problem.profile, shape, cubic);
     work.other_us += streaming_us(problem.profile, copied_bytes, 0);
-    candidates.push_back({cubic.name(graph.type), work, 0, [&graph, cubic, bytes] {
-                            return method_of(graph, cubic, static_cast<std::size_t>(bytes));
-                          }});
-=======
     candidates.push_back(
-        {cubic.name(graph.type), apsp::work_of(problem.profile, shape, cubic), 0,
+        {cubic.name(graph.type), work, 0,
          [&graph, cubic, bytes] { return method_of(graph, cubic, static_cast<std::size_t>(bytes)); }, bytes});
->>>>>>> d99c2a5 (wip)
   }
 }
 

@@ -7,12 +7,14 @@ if(WARPFIT_HAS_CUDA)
     set_target_properties(${name}_ptx PROPERTIES CUDA_PTX_COMPILATION ON CUDA_ARCHITECTURES 90-virtual)
     target_compile_options(${name}_ptx PRIVATE -lineinfo)
     target_include_directories(${name}_ptx PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+    set(ptx ${CMAKE_CURRENT_BINARY_DIR}/${name}.ptx)
+    add_custom_command(OUTPUT ${ptx} COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_OBJECTS:${name}_ptx> ${ptx}
+                       DEPENDS ${name}_ptx $<TARGET_OBJECTS:${name}_ptx>)
+    set_property(SOURCE built_ptx.cpp APPEND PROPERTY OBJECT_DEPENDS ${ptx})
   endforeach()
-  warpfit_test(advise_test advise_test.cpp own_kernels_test.cpp)
+  set_property(SOURCE built_ptx.cpp PROPERTY COMPILE_DEFINITIONS WARPFIT_PTX_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+  warpfit_test(advise_test advise_test.cpp built_ptx.cpp own_kernels_test.cpp)
   target_link_libraries(advise_test PRIVATE warpfit_advise)
-  target_compile_definitions(advise_test PRIVATE WARPFIT_CASES_PTX="$<TARGET_OBJECTS:cases_ptx>"
-                                                 WARPFIT_OWN_PTX="$<TARGET_OBJECTS:own_kernels_ptx>")
-  add_dependencies(advise_test cases_ptx own_kernels_ptx)
 endif()
 
 warpfit_test(scalar_test multiprocessor_test.cpp uniformity_test.cpp)

@@ -4,6 +4,7 @@
 #include "kernel/advise/check.hpp"
 #include "kernel/advise/counters.hpp"
 #include "kernel/advise/estimate.hpp"
+#include "kernel/built_ptx.hpp"
 #include "kernel/support.hpp"
 #include "model/trees.hpp"
 
@@ -15,14 +16,14 @@ using ::testing::Each;
 using ::testing::Field;
 using ::testing::Le;
 
-/// The PTX of cases.cu, which the build compiles once.
 KernelLaunch launch_of(const std::string& kernel, Dim3 size, Dim3 block,
                        std::vector<KernelArgument> arguments = {}) {
   const std::string count = std::to_string(ptx::volume(size));
   if (arguments.empty())
     arguments = {
         {"n", std::to_string(size[0])}, {"in", "f32[" + count + "]"}, {"out", "f32[" + count + "]:0"}};
-  return {.file = WARPFIT_CASES_PTX, .kernel = kernel, .size = size, .block = block, .arguments = arguments};
+  static const SourceFile file(cases_ptx, "cases.ptx");
+  return {.file = file.path, .kernel = kernel, .size = size, .block = block, .arguments = arguments};
 }
 
 KernelLaunch line_of(const std::string& kernel, std::int64_t size, std::int64_t block) {
@@ -171,6 +172,12 @@ TEST(Counters, NameTheLargestGain) {
   const std::vector<Reason> reasons = kernel::explain_gap(launches[0], launches[1]);
   ASSERT_EQ(reasons.size(), 1);
   EXPECT_EQ(reasons[0].cause + ": " + reasons[0].text, "bank conflicts: 0 conflicts, not 8000");
+}
+
+TEST(Counters, AFailureQuotesTheProfiledProgram) {
+  EXPECT_EQ(kernel::complaints_in("==PROF== Connected\nprogram: no such kernel\n\"0\",\"k\"\n"
+                                  "==ERROR== The application returned an error code (1).\n"),
+            ": program: no such kernel; The application returned an error code (1).");
 }
 
 TEST(Trees, AddTheirLeaves) {

@@ -2,6 +2,7 @@
 #include <random>
 
 #include "apsp/dense/close.hpp"
+#include "kernel/built_ptx.hpp"
 #include "kernel/support.hpp"
 #include "spmv/csr/csr.hpp"
 #include "spmv/operands.hpp"
@@ -13,7 +14,7 @@ class Device {
  public:
   /// The first kernel whose mangled name has all these parts.
   explicit Device(const std::vector<std::string>& parts) {
-    const std::string text = kernel::read_text_file(WARPFIT_OWN_PTX);
+    const std::string text = own_kernels_ptx;
     for (const std::string& name : ptx::kernels_in(text, "own.ptx")) {
       if (std::ranges::any_of(parts,
                               [&](const std::string& part) { return name.find(part) == std::string::npos; }))

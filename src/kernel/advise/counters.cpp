@@ -29,6 +29,7 @@ constexpr std::array metrics{
 constexpr double schedulers = 4;
 constexpr double start_cycles = 160;  // Of a block.
 constexpr double least_gain = 0.03;   // Of the time.
+constexpr int most_complaints = 4;
 
 /// A counter that the card lacks counts as zero.
 struct Reading {
@@ -61,6 +62,18 @@ std::vector<Counters> parse_counters(const std::string& printed) {
   return all;
 }
 
+std::string complaints_in(const std::string& printed) {
+  std::string complaints;
+  std::istringstream lines(printed);
+  int count = 0;
+  for (std::string line; count < most_complaints && std::getline(lines, line);) {
+    if (line.empty() || line.starts_with('"') || line.starts_with("==PROF==")) continue;
+    if (line.starts_with("==")) line.erase(0, line.find(' ') + 1);
+    complaints += (count++ == 0 ? ": " : "; ") + line;
+  }
+  return complaints;
+}
+
 std::vector<Counters> read_counters(const std::vector<std::string>& command,
                                     const std::vector<std::string>& kernels) {
   const std::string ncu = find_tool("ncu");
@@ -89,8 +102,7 @@ std::vector<Counters> read_counters(const std::vector<std::string>& command,
   if (printed.find("ERR_NVGPUCTRPERM") != std::string::npos) throw Error("this machine does not allow it");
   std::vector<Counters> launches = parse_counters(printed);
   if (succeeded && !launches.empty()) return launches;
-  const std::string cause = printed.substr(std::min(printed.find("==ERROR=="), printed.size()));
-  throw Error("ncu failed" + (cause.empty() ? "" : ": " + cause.substr(0, cause.find('\n'))));
+  throw Error("ncu failed" + complaints_in(printed));
 }
 
 std::vector<Reason> explain_gap(const Counters& before, const Counters& after) {

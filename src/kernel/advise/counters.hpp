@@ -20,6 +20,9 @@ std::vector<Counters> read_counters(const std::vector<std::string>& command,
 /// From what `ncu --csv` prints.
 std::vector<Counters> parse_counters(const std::string& printed);
 
+/// What ncu and the command said besides counters, each line after a colon or a semicolon.
+std::string complaints_in(const std::string& printed);
+
 /// The counters that explain why `after` is faster, from the largest gain down. Each `place` is a counter's
 /// name.
 std::vector<Reason> explain_gap(const Counters& before, const Counters& after);

@@ -6,9 +6,10 @@ import statistics
 import time
 import timeit
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import scipy.sparse
@@ -17,6 +18,7 @@ from scipy.sparse import csgraph
 import warpfit
 
 Array: TypeAlias = Any
+DEVICES: tuple[Literal["auto", "cuda"], ...] = ("auto", "cuda", "cuda")  # The second also starts CUDA.
 SCIPY_SOURCES = 100  # SciPy's time for all sources is extrapolated from so many.
 
 
@@ -49,8 +51,10 @@ def paths(files: list[Path]) -> None:
     start = time.perf_counter()
     expected = csgraph.shortest_path(graph, indices=sources)
     theirs = (time.perf_counter() - start) * graph.shape[0] / SCIPY_SOURCES
-    for device in ("cuda", "cuda", "cpu") if warpfit.has_gpu() else ("cpu",):
+    for device in DEVICES:
         start = time.perf_counter()
+        if device == "cuda" and not warpfit.has_gpu():
+            return
         found = warpfit.csgraph.shortest_path(graph, device=device)
         ours = time.perf_counter() - start
         np.testing.assert_allclose(found[sources], expected)
@@ -75,23 +79,32 @@ def call(_: list[Path]) -> None:
     print("matvec(x, out=y): bare {:.2f} us, CuPy {:.2f} us, PyTorch {:.2f} us".format(*times))
 
 
-def stencil(side: int, reach: int, is_random: bool) -> Array:
+def stencil(side: int, reach: int, is_random: bool, unknowns: int = 1, dropped: float = 0) -> Array:
+    """A link between two nodes is a dense block of `unknowns`. The share `dropped` of links is left out."""
     import torch
 
     node = torch.arange(side**3, device="cuda")[:, None]
     steps = [step for step in itertools.product((-1, 0, 1), repeat=3) if sum(map(abs, step)) <= reach]
     dz, dy, dx = torch.tensor(steps, device="cuda").T
     x, y, z = node % side + dx, node // side % side + dy, node // side**2 + dz
+    other = x + side * (y + side * z)
     inside = (torch.minimum(x, y).minimum(z) >= 0) & (torch.maximum(x, y).maximum(z) < side)
-    rows, columns = node.expand_as(x)[inside], (x + side * (y + side * z))[inside]
+    linked = inside & ((other == node) | (torch.rand(other.shape, device="cuda") >= dropped))
+    part = torch.arange(unknowns, device="cuda")
+    rows, columns, linked = torch.broadcast_tensors(
+        (node * unknowns + part)[:, :, None, None],
+        other[:, None, :, None] * unknowns + part,
+        linked[:, None, :, None],
+    )
+    rows, columns = rows[linked], columns[linked]
     values = (
         torch.rand(len(rows), device="cuda", dtype=torch.float64) if is_random else 27 * (rows == columns) - 1
     )
-    return to_csr(rows, columns, values, side**3)
+    return to_csr(rows, columns, values, side**3 * unknowns)
 
 
-def power_law(scale: int, degree: int) -> Array:
-    """Graph 500's Kronecker graph, with random values."""
+def power_law(scale: int, degree: int, is_random: bool) -> Array:
+    """Graph 500's Kronecker graph."""
     import torch
 
     keys = torch.zeros(degree << scale, dtype=torch.int64, device="cuda")
@@ -101,7 +114,7 @@ def power_law(scale: int, degree: int) -> Array:
             ((draw >= 0.57) & (draw < 0.76)) | (draw >= 0.95)
         ) * (1 << bit)
     keys = keys.unique()
-    values = torch.rand(len(keys), device="cuda", dtype=torch.float64)
+    values = (torch.rand if is_random else torch.ones)(len(keys), device="cuda", dtype=torch.float64)
     return to_csr(keys >> scale, keys % (1 << scale), values, 1 << scale)
 
 
@@ -115,8 +128,11 @@ def to_csr(rows: Array, columns: Array, values: Array, size: int) -> Array:
 def from_files(files: list[Path]) -> Iterator[tuple[str, Array]]:
     import torch
 
-    for file in files:
-        matrix = warpfit.read(file).tocsr()
+    with ThreadPoolExecutor() as pool:
+        matrices = list(pool.map(lambda file: warpfit.read(file).tocsr(), files))
+    for file, matrix in zip(files, matrices, strict=True):
+        if matrix.dtype.kind == "c":
+            continue
         arrays = (
             torch.tensor(array, device="cuda") for array in (matrix.indptr, matrix.indices, matrix.data)
         )
@@ -124,9 +140,14 @@ def from_files(files: list[Path]) -> Iterator[tuple[str, Array]]:
 
 
 def generated() -> Iterator[tuple[str, Array]]:
+    """The large set of the C++ benchmarks, with other random numbers."""
     yield "lap7", stencil(200, 1, is_random=False)
+    yield "hpcg27", stencil(128, 3, is_random=False)
     yield "var27", stencil(128, 3, is_random=True)
-    yield "rmat21", power_law(21, 32)
+    yield "fem3", stencil(72, 3, is_random=True, unknowns=3, dropped=0.35)
+    yield "mesh", stencil(150, 3, is_random=True, dropped=0.5)
+    yield "rmat21", power_law(21, 32, is_random=True)
+    yield "rmat21p", power_law(21, 32, is_random=False)
 
 
 def time_product(name: str, tensor: Array) -> tuple[float, float]:
@@ -146,13 +167,13 @@ def time_product(name: str, tensor: Array) -> tuple[float, float]:
         lambda: plan @ x,
         lambda: tensor @ x,
     ]
-    times = race(calls, 10 if plan.nnz > 10**7 else 100, torch.cuda.synchronize)
+    times = race(calls, 10 if plan.nnz > 10**7 else 50, torch.cuda.synchronize)
     print("{}: {:.1f} us, CuPy {:.1f} us; {:.1f} us, PyTorch {:.1f} us".format(name, *times))
     return times[1] / times[0], times[3] / times[2]
 
 
 def products(files: list[Path]) -> None:
-    for name, matrices in (("files", from_files(files)), ("generated", generated())):
+    for name, matrices in (("real", from_files(files)), ("large", generated())):
         ratios = zip(*itertools.starmap(time_product, matrices), strict=True)
         print("{}: {:.2f}x CuPy, {:.2f}x PyTorch".format(name, *map(statistics.geometric_mean, ratios)))
 

@@ -95,7 +95,10 @@ void bind_views(nb::module_& module) {
       .value("csr", Format::csr)
       .value("csc", Format::csc)
       .value("coo", Format::coo);
-  nb::enum_<Backend>(module, "Backend").value("cpu", Backend::cpu).value("cuda", Backend::cuda);
+  nb::enum_<Backend>(module, "Backend")
+      .value("auto", Backend::automatic)
+      .value("cpu", Backend::cpu)
+      .value("cuda", Backend::cuda);
   nb::enum_<ElementType>(module, "ElementType")
       .value("float64", ElementType::f64)
       .value("float32", ElementType::f32)

@@ -7,10 +7,12 @@
 #include <nanobind/stl/string.h>
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "warpfit/warpfit.hpp"
+#include "watch.hpp"
 
 namespace warpfit::python {
 
@@ -51,6 +53,16 @@ T* pointer_to(std::uintptr_t address) {
 
 inline Stream stream_at(std::uintptr_t address) { return pointer_to<CUstream_st>(address); }
 
+/// NumPy takes the elements over, with no copy.
+template <class Vector>
+nb::object to_numpy(Vector vector) {
+  auto owned = std::make_unique<Vector>(std::move(vector));
+  const nb::capsule owner(owned.get(), [](void* held) noexcept { delete static_cast<Vector*>(held); });
+  Vector& elements = *owned.release();
+  return nb::ndarray<nb::numpy, typename Vector::value_type>(elements.data(), {elements.size()}, owner)
+      .cast();
+}
+
 /// A view, with the arrays that it must keep alive.
 template <class View>
 struct Held {
@@ -70,6 +82,7 @@ void bind_paths(nb::module_& module);
 void bind_iterate(nb::module_& module);
 void bind_kernels(nb::module_& module);
 void bind_scalar(nb::module_& module);
+void bind_network(nb::module_& module);
 void bind_read(nb::module_& module);
 
 }  // namespace warpfit::python

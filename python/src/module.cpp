@@ -18,7 +18,7 @@ nb::object text_of(const char* message) {
 
 template <class... Details>
 void set_error(const char* name, const Error& error, const Details&... details) {
-  const nb::object type = nb::module_::import_("warpfit._errors").attr(name);
+  const nb::object type = nb::module_::import_("warpfit").attr(name);
   PyErr_SetObject(type.ptr(), type(text_of(error.what()), details...).ptr());
 }
 
@@ -45,7 +45,7 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 nb::tuple order_of(const In& dimensions) {
   ChainOrder found;
   {
-    const nb::gil_scoped_release released;
+    const Watch watch;
     found = order_chain(array_of(dimensions), {.backend = Backend::cpu});
   }
   nb::list splits;
@@ -71,5 +71,6 @@ NB_MODULE(_core, module) {
   bind_iterate(module);
   bind_kernels(module);
   bind_scalar(module);
+  bind_network(module);
   bind_read(module);
 }

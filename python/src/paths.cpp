@@ -1,9 +1,12 @@
 // Shortest paths and breadth-first search.
-#include <nanobind/stl/function.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
+
+#include "apsp/unplanned.hpp"
 #include "arrays.hpp"
+#include "bfs/queue_order.hpp"
 #include "core/element.hpp"
 #include "core/side.hpp"
 
@@ -28,19 +31,29 @@ void copy_block(void* to, const Array& from, Stream stream) {
   on_cpu::copy(nullptr, to, from.data, bytes);
 }
 
+/// In host memory, `none` replaces the library's mark while the block is in the cache.
+void copy_predecessors(std::uint32_t* to, Span<const std::uint32_t> from, std::int32_t none, Stream stream) {
+  if (from.memory == Memory::device) return copy_block(to, from, stream);
+  on_cpu::for_each_chunk(nullptr, static_cast<std::int64_t>(from.size),
+                         [=](std::int64_t begin, std::int64_t end) {
+                           std::replace_copy(from.data + begin, from.data + end, to + begin, no_predecessor,
+                                             static_cast<std::uint32_t>(none));
+                         });
+}
+
 void fill_by_blocks(const ApspPlan& plan, const Distances& answer, Span<std::uint32_t> predecessors,
-                    Stream stream, const Progress& progress) {
+                    std::int32_t none, Stream stream) {
   const auto take = [&](const RowBlock& block) {
     const std::int64_t done = block.first_row * plan.columns();
     copy_block(static_cast<char*>(answer.data) + done * bytes_of(answer.type), block.distances, stream);
-    if (predecessors.size > 0) copy_block(predecessors.data + done, block.predecessors, stream);
-    progress(block.first_row + block.rows);
+    if (predecessors.size > 0) copy_predecessors(predecessors.data + done, block.predecessors, none, stream);
+    checkpoint("sources", block.first_row + block.rows, plan.rows());
   };
   plan.for_each_block(take, {answer.memory, predecessors.size > 0});
 }
 
-void fill(const ApspPlan& plan, const Out& distances, const MaybeOut& traced, std::uintptr_t stream,
-          const Progress& progress) {
+void fill(const ApspPlan& plan, const Out& distances, const MaybeOut& traced, std::int32_t none,
+          std::uintptr_t stream) {
   const Array array = array_of(distances);
   const Span<std::uint32_t> predecessors = vertices_of(traced);
   const auto size = static_cast<std::size_t>(plan.rows() * plan.columns());
@@ -55,7 +68,7 @@ void fill(const ApspPlan& plan, const Out& distances, const MaybeOut& traced, st
   const bool is_copied = plan.backend() == Backend::cuda && answer.memory == Memory::host;
   const bool is_brief = plan.explain().chosen().prediction.high_us < longest_silence_us;
   if (size == 0 || (is_brief && !is_copied && !traced)) return plan.distances(answer, predecessors);
-  fill_by_blocks(plan, answer, predecessors, stream_at(stream), progress);
+  fill_by_blocks(plan, answer, predecessors, none, stream_at(stream));
 }
 
 std::pair<std::vector<std::uint32_t>, double> route(const ApspPlan& plan, std::int64_t from,
@@ -65,7 +78,7 @@ std::pair<std::vector<std::uint32_t>, double> route(const ApspPlan& plan, std::i
 }
 
 void make_search(BfsPlan* self, const Graph& graph, Backend backend, std::uintptr_t stream) {
-  new (self) BfsPlan(graph.view, {.backend = backend, .stream = stream_at(stream)});
+  new (self) BfsPlan(graph.view, {.backend = backend, .stream = stream_at(stream), .runs = 1});
 }
 
 void search(const BfsPlan& plan, const In& sources, const Out& levels, const MaybeOut& parents,
@@ -74,20 +87,40 @@ void search(const BfsPlan& plan, const In& sources, const Out& levels, const May
   if (plan.backend() == Backend::cuda) synchronize(stream_at(stream));  // The plan may be dropped at once.
 }
 
+template <class T>
+std::span<T> in_host(Span<T> span) {
+  if (span.memory != Memory::host) throw InputError("a search with no plan answers in host memory");
+  return {span.data, span.size};
+}
+
+std::int64_t queue_order(const Graph& graph, std::int64_t source, const Out& order, const Out& parents) {
+  return bfs::queue_order(graph.view, source, in_host(vertices_of(order)), in_host(vertices_of(parents)));
+}
+
+bool search_unplanned(const Graph& graph, const In& sources, double limit, bool nearest, const Out& distances,
+                      const MaybeOut& predecessors) {
+  return apsp::search_unplanned(
+      graph.view, {array_of(sources), limit, nearest, in_host(span_of<double>(array_of(distances))),
+                   in_host(vertices_of(predecessors))});
+}
+
 }  // namespace
 
 void bind_paths(nb::module_& module) {
   const auto given = nb::arg();
   const auto optional = nb::arg().none();
   nb::class_<ApspPlan>(module, "ApspPlan")
-      .def("__init__", make_paths, given, given, given, given, optional, optional, given, WithoutGil())
-      .def("fill", fill, given, optional, given, given, WithoutGil())
+      .def("__init__", make_paths, given, given, given, given, optional, optional, given, Watched())
+      .def("fill", fill, given, optional, given, given, Watched())
       .def(
           "hold", [](const ApspPlan& /*plan*/, nb::handle /*owner*/) {}, nb::keep_alive<1, 2>())
       .def("route", route, WithoutGil())
       .def("explain", [](const ApspPlan& plan) { return fields_of(plan.explain()); });
+  module.def("is_better_unplanned", apsp::is_better_unplanned);
+  module.def("search_unplanned", search_unplanned, given, given, given, given, given, optional, WithoutGil());
+  module.def("queue_order", queue_order, WithoutGil());
   nb::class_<BfsPlan>(module, "BfsPlan")
-      .def("__init__", make_search, WithoutGil())
+      .def("__init__", make_search, Watched())
       .def("search", search, given, given, optional, given, given, WithoutGil())
       .def("explain", [](const BfsPlan& plan) { return fields_of(plan.explain()); });
 }

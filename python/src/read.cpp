@@ -1,8 +1,6 @@
 // The readers. They take decompressed bytes, and their arrays become NumPy's without a copy.
 #include <nanobind/stl/vector.h>
 
-#include <memory>
-
 #include "arrays.hpp"
 #include "io/graph.hpp"
 #include "io/harwell_boeing.hpp"
@@ -12,15 +10,6 @@ namespace warpfit::python {
 namespace {
 
 std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
-
-template <class Vector>
-nb::object to_numpy(Vector vector) {
-  auto owned = std::make_unique<Vector>(std::move(vector));
-  const nb::capsule owner(owned.get(), [](void* held) noexcept { delete static_cast<Vector*>(held); });
-  Vector& elements = *owned.release();
-  return nb::ndarray<nb::numpy, typename Vector::value_type>(elements.data(), {elements.size()}, owner)
-      .cast();
-}
 
 /// A file's text need not be UTF-8, so it goes as bytes.
 nb::bytes to_bytes(const std::string& text) { return nb::bytes(text.data(), text.size()); }

@@ -35,7 +35,7 @@ template <class T>
 void bind_plan(nb::module_& module, const char* name) {
   using Plan = SpmvPlan<T>;
   nb::class_<Plan>(module, name)
-      .def("__init__", make_plan<T>, WithoutGil())
+      .def("__init__", make_plan<T>, Watched())
       .def("multiply", multiply<T>, WithoutGil())
       .def("multiply_at", multiply_at<T>)
       .def(

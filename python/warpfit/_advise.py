@@ -109,7 +109,7 @@ def advise(
         options: `args`, and the rest of `LaunchOptions`.
     """
     with launch_of(source, size, block, options) as launch:
-        found = _core.advise(launch, backend_for(device, HOST, is_large=True), trials)
+        found = _core.advise(launch, backend_for(device, HOST), trials)
     return Advice(
         **shape_fields(found),
         device=found.device,

@@ -3,16 +3,12 @@
 from typing import Literal, TypeAlias
 
 import warpfit._core as _core
-from warpfit._errors import InputError
+from warpfit._errors import InputError, choose
 from warpfit._places import Place
 
 Device: TypeAlias = Literal["auto", "cpu", "cuda"]
 
-# For host input: below these the CPU is done before a GPU has the data. Small work never starts CUDA.
-GPU_ENTRIES = 500_000  # Of a matrix or graph that is multiplied many times.
-GPU_PATH_STEPS = 50_000_000  # Sources times the vertices and edges.
-GPU_PATH_STEPS_PER_DISTANCE = 8  # With fewer, the CPU finds a distance sooner than it is copied back.
-GPU_SEARCH_EDGES = 20_000_000  # For one search, which must pay for its planning.
+BACKENDS = dict(_core.Backend.__members__)
 
 
 def why_no_gpu() -> str:
@@ -25,13 +21,13 @@ def has_gpu() -> bool:
     return not why_no_gpu()
 
 
-def backend_for(device: Device, place: Place, is_large: bool) -> object:
-    if device == "auto":
-        device = "cuda" if (place.gpu is not None or is_large) and has_gpu() else "cpu"
-    if device not in ("cpu", "cuda"):
-        raise InputError(f"device is {device!r}, but must be 'auto', 'cpu' or 'cuda'")
-    return _core.Backend.cuda if device == "cuda" else _core.Backend.cpu
+def backend_for(device: Device, place: Place) -> _core.Backend:
+    """For input in host memory, "auto" leaves it to the core, which starts CUDA only where that pays."""
+    return choose("device", "cuda" if device == "auto" and place.gpu is not None else device, BACKENDS)
 
 
-def is_gpu(backend: object) -> bool:
-    return backend is _core.Backend.cuda
+def backend_in_place(device: Device, place: Place, work: str) -> _core.Backend:
+    """For work whose results the CPU cannot deliver to a GPU."""
+    if device == "cpu" and place.gpu is not None:
+        raise InputError(f"the input is on a GPU, so the {work} must run there")
+    return backend_for(device, place)

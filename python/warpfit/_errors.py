@@ -3,8 +3,6 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import TypeVar
 
-from scipy.sparse import csgraph
-
 T = TypeVar("T")
 
 
@@ -22,14 +20,6 @@ class LimitError(Error):
 
 class DeviceError(Error, RuntimeError):
     """A GPU was needed and there is none, or CUDA reported a fault."""
-
-
-class NegativeCycleError(InputError, csgraph.NegativeCycleError):
-    """The sources reach a cycle of negative weight. `cycle` lists its vertices in order."""
-
-    def __init__(self, message: str, cycle: Sequence[Hashable] = ()) -> None:
-        super().__init__(message)
-        self.cycle = cycle
 
 
 class WeightError(InputError):

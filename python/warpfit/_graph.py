@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -27,14 +27,16 @@ class Numbering:
         self.role = role
 
     @functools.cached_property
-    def _places(self) -> Mapping[Hashable, int]:
-        return {id: place for place, id in enumerate(self.ids)}
+    def places(self) -> dict[Hashable, int]:
+        return dict(zip(self.ids, range(len(self.ids)), strict=True))
 
     def get(self, id: Ids) -> int | None:
         try:
             if isinstance(self.ids, range):
-                return self.ids.index(operator.index(id))
-            return self._places.get(id)
+                return self.ids.index(
+                    int(id) if isinstance(id, float) and id % 1 == 0 else operator.index(id)
+                )
+            return self.places.get(id)
         except (TypeError, ValueError):
             return None
 
@@ -51,6 +53,9 @@ class Numbering:
         return np.fromiter(map(self.find, ids), np.int64)
 
 
+NO_NUMBERING = Numbering([])
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
     """Edge i goes from `ids[starts[i]]` to `ids[ends[i]]`, in the format "coo" that `warpfit.read` gives."""
@@ -63,6 +68,11 @@ class Graph:
     terminals: Array = None  # Vertices that a route may start or end at, but not pass through.
     format: str = "coo"
     columns: str = ""  # Which of a file's columns were read.
+    numbering: Numbering = NO_NUMBERING  # It is passed on to copies, so that they need not make it again.
+
+    def __post_init__(self) -> None:
+        if self.numbering.ids is not self.ids:
+            object.__setattr__(self, "numbering", Numbering(self.ids))
 
     @property
     def vertices(self) -> int:
@@ -80,10 +90,6 @@ class Graph:
         )
         size = f"{self.vertices} vertices and {self.edges} {kind} edges {self.columns}"
         return f"<Graph of {size.rstrip()}>"
-
-    @functools.cached_property
-    def numbering(self) -> Numbering:
-        return Numbering(self.ids)
 
     @property
     def place(self) -> Place:

@@ -1,49 +1,39 @@
 """Conjugate gradients and PageRank."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 import warpfit._core as _core
-from warpfit._devices import GPU_ENTRIES, Device, backend_for, is_gpu
+from warpfit._devices import Device, backend_in_place
 from warpfit._errors import InputError
 from warpfit._explanation import Explanation, explanation_of
 from warpfit._graph import Graph, Numbering
 from warpfit._inputs import GraphLike, as_graph
-from warpfit._operator import Operator, product_type, value_type
-from warpfit._places import Array, Native, Place, as_numbers, export, place_of
-from warpfit._progress import Progress
-from warpfit._sparse import SparseMatrix, as_sparse
+from warpfit._places import Array, as_numbers, export, place_of
+from warpfit._sparse import SparseMatrix, as_sparse, product_type, value_type
 
 
-@dataclass(frozen=True)
 class Convergence:
     """How an iteration ended. `residual` is the true one, and `history` the method's own at each step."""
 
-    iterations: int
-    residual: float
-    history: list[float] = field(repr=False)
-    explanation: Explanation = field(repr=False)
+    def __init__(self, outcome: _core.Outcome) -> None:
+        self.iterations = outcome.iterations
+        self.residual = outcome.residual
+        self.history = outcome.history
+        self.explanation: Explanation = explanation_of(outcome)
 
-
-def convergence_of(outcome: Native) -> Convergence:
-    return Convergence(outcome.iterations, outcome.residual, outcome.history, explanation_of(outcome))
+    def __repr__(self) -> str:
+        return f"Convergence(iterations={self.iterations}, residual={self.residual})"
 
 
 def real_type(dtype: DTypeLike) -> np.dtype[Any]:
     if np.dtype(dtype) not in (np.float32, np.float64):
         raise InputError(f"the iteration runs in float32 or float64, not {np.dtype(dtype)}")
     return np.dtype(dtype)
-
-
-def iteration_backend(device: Device, place: Place, entries: int) -> object:
-    backend = backend_for(device, place, entries >= GPU_ENTRIES)
-    if place.gpu is not None and not is_gpu(backend):
-        raise InputError("the input is on a GPU, so the iteration must run there")
-    return backend
 
 
 def as_vector(name: str, array: Array, length: int, dtype: DTypeLike) -> Array:
@@ -78,28 +68,37 @@ def cg(
         jacobi: Precondition with the diagonal.
         return_info: Return x and its `Convergence`.
     """
-    is_plan = isinstance(matrix, Operator)
+    is_plan = hasattr(matrix, "_snapshot")
     sparse = matrix._snapshot.matrix("cg") if is_plan else as_sparse(matrix)
     b, rows = as_numbers(b), sparse.shape[0]
     place = place_of(b)
     dtype = real_type(product_type(matrix.dtype if is_plan else value_type(sparse, None), place.dtype(b)))
     b, guess = as_vector("b", b, rows, dtype), None if x0 is None else as_vector("x0", x0, rows, dtype)
     lead = sparse.place if place.gpu is None else place
-    backend, x = iteration_backend(device, lead, len(sparse.values)), place.empty((rows,), dtype)
-    with Progress("iterations") as progress:
-        solve = getattr(_core.Run(backend, lead.stream(), rtol, maxiter, progress), f"solve_{dtype.char}")
-        outcome = solve(sparse.view(), bool(jacobi), export(b), export(guess), export(x))
-    return (x, convergence_of(outcome)) if return_info else x
+    backend, x = backend_in_place(device, lead, "iteration"), place.empty((rows,), dtype)
+    run = _core.Run(backend, lead.stream(), rtol, maxiter)
+    solve = run.solve_f if dtype == np.float32 else run.solve_d
+    outcome = solve(sparse.view(), bool(jacobi), export(b), export(guess), export(x))
+    return (x, Convergence(outcome)) if return_info else x
 
 
 class Ranks(Mapping[Hashable, float]):
     """From `warpfit.pagerank`: each id's rank. `array` has them all, in the order of `ids`."""
 
-    def __init__(self, array: Array, vertices: Numbering, convergence: Convergence) -> None:
+    def __init__(self, array: Array, vertices: Numbering, outcome: _core.Outcome) -> None:
         self.array = array
         self.ids = vertices.ids
-        self.convergence = convergence
         self._vertices = vertices
+        self._outcome: _core.Outcome | Convergence = outcome
+
+    @property
+    def convergence(self) -> Convergence:
+        if not isinstance(self._outcome, Convergence):
+            self._outcome = Convergence(self._outcome)
+        return self._outcome
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_outcome": self.convergence}
 
     def __getitem__(self, id: Hashable) -> float:
         if (vertex := self._vertices.get(id)) is None:
@@ -151,7 +150,7 @@ def pagerank(
             float32 at 1e-6.
         undirected: Follow each edge of a matrix or a file both ways.
     """
-    arrays, dtype = as_graph(graph, weight, sum), real_type(dtype)
+    arrays, dtype = as_graph(graph, weight, adds=True), real_type(dtype)
     if undirected and not (hasattr(graph, "is_directed") and not graph.is_directed()):
         arrays = replace(arrays, directed=False)
     jumps, exits = (
@@ -159,8 +158,8 @@ def pagerank(
         by_vertex("dangling", dangling, arrays),
     )
     place = arrays.place
-    backend, ranks = iteration_backend(device, place, arrays.edges), place.empty((arrays.vertices,), dtype)
-    with Progress("iterations") as progress:
-        rank = getattr(_core.Run(backend, place.stream(), tolerance, maxiter, progress), f"rank_{dtype.char}")
-        outcome = rank(arrays.view(), float(damping), export(jumps), export(exits), export(ranks))
-    return Ranks(ranks, arrays.numbering, convergence_of(outcome))
+    backend, ranks = backend_in_place(device, place, "iteration"), place.empty((arrays.vertices,), dtype)
+    run = _core.Run(backend, place.stream(), tolerance, maxiter)
+    rank = run.rank_f if dtype == np.float32 else run.rank_d
+    outcome = rank(arrays.view(), float(damping), export(jumps), export(exits), export(ranks))
+    return Ranks(ranks, arrays.numbering, outcome)

@@ -9,10 +9,12 @@ from typing import Any, NamedTuple, TypeAlias
 import networkx as nx
 import numpy as np
 
-from warpfit._errors import LimitError, NegativeCycleError, WeightError
+import warpfit
+import warpfit._core as _core
+from warpfit._adjacency import Adjacency
+from warpfit._errors import LimitError, WeightError
 from warpfit._graph import Graph
-from warpfit._inputs import adjacency, arcs, edge_weights
-from warpfit._paths import Paths, Search, find_paths, plan_search, search
+from warpfit._paths import Paths, Search, find_paths, find_unplanned, plan_search, search
 from warpfit._places import Array, Native
 
 Weight: TypeAlias = Any
@@ -52,16 +54,7 @@ class Tree(NamedTuple):
         return dict(zip(self.ids[order].tolist(), self.distances[order].tolist(), strict=True))
 
     def routes(self) -> Routes:
-        ids, before, order = self.ids.tolist(), self.predecessors.tolist(), self._nearest_first().tolist()
-        found: dict[int, list[Hashable]] = {-1: []}
-        for vertex in order:
-            pending = []
-            while vertex not in found:
-                pending.append(vertex)
-                vertex = before[vertex]
-            for step in reversed(pending):
-                found[step] = [*found[before[step]], ids[step]]
-        return {ids[vertex]: found[vertex] for vertex in order}
+        return _core.routes_of(self.ids.tolist(), self.predecessors, self._nearest_first())
 
 
 class Network:
@@ -71,7 +64,7 @@ class Network:
 
     def __init__(self, original: Native) -> None:
         self.original = original
-        self._weighted: dict[Hashable, Graph] = {}
+        self._weighted: dict[tuple[Hashable, bool], Graph] = {}
         self._searches: dict[bool, Native] = {}
 
     def __iter__(self) -> Iterator[Hashable]:
@@ -87,12 +80,16 @@ class Network:
         return self.original.is_multigraph()
 
     @cached_property
+    def adjacency(self) -> Adjacency:
+        return Adjacency(self.original)
+
+    @property
     def unweighted(self) -> Graph:
-        return adjacency(self.original)
+        return self.adjacency.graph
 
     @cached_property
     def ids(self) -> Array:
-        return np.fromiter(self.original, object, len(self))
+        return np.fromiter(self.original._adj, object, len(self))
 
     def find(
         self, nodes: Iterable[Hashable], error: type[Exception] = nx.NodeNotFound, role: str = "Node"
@@ -104,17 +101,19 @@ class Network:
             vertices.append(vertex)
         return np.array(vertices, np.int64)
 
-    def weighted(self, weight: Weight) -> Graph:
-        if weight is None:
+    def weighted(self, weight: Weight, adds: bool = False) -> Graph:
+        """With `adds`, parallel edges add. Otherwise the lightest counts."""
+        if weight is None and not (adds and self.is_multigraph()):
             return self.unweighted
         if callable(weight):  # It hides an edge with None, and may weigh an edge's two directions apart.
-            values = [weight(*arc) for arc in arcs(self.original)]
+            values = [weight(*arc) for arc in self.adjacency.arcs()]
             weights = as_weights([math.inf if value is None else value for value in values])
             return replace(self.unweighted, weights=weights, directed=True)
-        if weight not in self._weighted:
-            weights = as_weights(edge_weights(self.original, weight, min))
-            self._weighted[weight] = replace(self.unweighted, weights=weights)
-        return self._weighted[weight]
+        if (weight, adds) not in self._weighted:
+            plain = self.adjacency.plain_weights(weight, adds)
+            weights = as_weights(self.adjacency.any_weights(weight, adds)) if plain is None else plain.values
+            self._weighted[weight, adds] = replace(self.unweighted, weights=weights)
+        return self._weighted[weight, adds]
 
     def search(self, sources: Array, limit: float | None = None, reverse: bool = False) -> Search:
         if reverse not in self._searches:
@@ -127,7 +126,16 @@ class Network:
         return Tree(self.ids, np.where(found.levels < 0, np.iinfo(np.int32).max, found.levels), found.parents)
 
     def tree(self, graph: Graph, source: Hashable, cutoff: float | None = None, routes: bool = False) -> Tree:
-        return next(self._trees(graph, self.find([source]), cutoff, routes))
+        sources, limit = self.find([source]), math.inf if cutoff is None else float(max(cutoff, 0))
+        # Both directions of an undirected edge are there.
+        paths = find_unplanned(replace(graph, directed=True), sources, limit, -1 if routes else None)
+        if paths is None:
+            return next(self._trees(graph, sources, cutoff, routes))
+        distances = paths.distances[0]
+        if graph.weights is None or graph.weights.dtype.kind == "i":
+            is_reached, distances = distances < math.inf, np.full(len(self), np.iinfo(np.int64).max)
+            distances[is_reached] = paths.distances[0, is_reached]
+        return Tree(self.ids, distances, paths.predecessors[0] if routes else None)
 
     def trees(
         self, graph: Graph, cutoff: float | None = None, routes: bool = False
@@ -147,7 +155,7 @@ class Network:
 def solve(graph: Graph, *ends: Array, **options: Native) -> Paths:
     try:
         return find_paths(graph, *ends, **options)
-    except NegativeCycleError as error:
+    except warpfit.NegativeCycleError as error:
         raise nx.NetworkXUnbounded("Negative cycle detected.") from error
     except (WeightError, LimitError) as error:
         raise NotImplementedError(str(error)) from error

@@ -1,7 +1,7 @@
 """The NetworkX backend. Its functions have NetworkX's names, arguments, results and errors."""
 
 import math
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import networkx as nx
@@ -10,12 +10,13 @@ import numpy as np
 from warpfit import _iterate
 from warpfit._errors import ConvergenceError
 from warpfit._graph import Graph
-from warpfit._inputs import edge_weights
-from warpfit._network import Lengths, Network, Routes, Tree, Weight, as_weights, solve
+from warpfit._network import Lengths, Network, Routes, Tree, Weight, solve
 from warpfit._places import Array, Native
 
 Cutoff = float | None
 Chances = Mapping[Hashable, float] | None
+
+FEW_NODES = 200  # With fewer, NetworkX ends one search before it has handed the call over.
 
 
 def convert_from_nx(graph: Native, *_: object, **__: object) -> Network:
@@ -24,6 +25,18 @@ def convert_from_nx(graph: Native, *_: object, **__: object) -> Network:
 
 def convert_to_nx(result: Native, **_: object) -> Native:
     return result.original if isinstance(result, Network) else result
+
+
+def should_run(name: str, arguments: Sequence[Native], options: Mapping[str, Native]) -> bool | str:
+    """NetworkX asks only where it chooses the backend itself. A reason leaves the call to its own code."""
+    if name.startswith(("all_pairs", "floyd", "johnson", "pagerank")):
+        return True
+    has_cutoff = options.get("cutoff") is not None or (
+        len(arguments) > 2 and arguments[2] is not None and "bellman" not in name
+    )
+    if has_cutoff or name in ("has_path", "descendants_at_distance"):
+        return "the search may end long before it has seen the graph"
+    return len(arguments[0] if arguments else options["G"]) >= FEW_NODES or "the graph is small"
 
 
 def _for_dijkstra(G: Network, weight: Weight) -> Graph:
@@ -178,8 +191,8 @@ def pagerank(
 ) -> dict[Hashable, float]:
     if len(G) == 0:
         return {}
-    weights = as_weights(edge_weights(G.original, weight, sum))
-    if not 0 <= alpha < 1 or not (weights >= 0).all():
+    graph = G.weighted(None if callable(weight) else weight, adds=True)
+    if not 0 <= alpha < 1 or (graph.weights is not None and not (graph.weights >= 0).all()):
         raise NotImplementedError("warpfit needs 0 <= alpha < 1, and no negative weight")
     if max_iter < 1:
         raise nx.PowerIterationFailedConvergence(max_iter)
@@ -190,7 +203,7 @@ def pagerank(
         raise ZeroDivisionError("personalization adds up to 0")
     try:
         ranks = _iterate.pagerank(
-            replace(G.unweighted, weights=weights, directed=True),
+            replace(graph, directed=True),
             damping=alpha,
             personalization=jumps,
             dangling=exits,

@@ -1,31 +1,21 @@
 """The sparse product, as a LinearOperator."""
 
-import functools
-from typing import Any
-
 import numpy as np
 from numpy.typing import DTypeLike
 from scipy.sparse import issparse
 from scipy.sparse.linalg import LinearOperator
 
-from warpfit._devices import GPU_ENTRIES, Device, backend_for, is_gpu
+import warpfit._core as _core
+from warpfit._devices import Device, backend_for, has_gpu
 from warpfit._errors import InputError
 from warpfit._explanation import Explanation, explanation_of
-from warpfit._places import Array, Native, Place, place_of
+from warpfit._places import HOST, Array, Native, Place, place_of
 from warpfit._snapshot import PLAIN, Orientation, Snapshot
-from warpfit._sparse import Sparse, SparseMatrix, as_sparse
+from warpfit._sparse import SparseMatrix, as_sparse, product_type, value_type
 
 # A host matrix will meet host vectors, which a GPU must copy in and out on every product.
+GPU_ENTRIES = 500_000
 GPU_ENTRIES_PER_ELEMENT = 8
-
-
-@functools.cache
-def product_type(matrix: np.dtype[Any], vector: np.dtype[Any]) -> np.dtype[Any]:
-    """As NumPy promotes, but with at most double precision."""
-    if vector.kind not in "biufc":
-        raise TypeError(f"x holds {vector}, not numbers")
-    dtype = np.promote_types(matrix, vector)
-    return np.dtype({"g": "d", "G": "D"}.get(dtype.char, dtype.char))
 
 
 class Operator(LinearOperator):
@@ -46,7 +36,7 @@ class Operator(LinearOperator):
     @property
     def device(self) -> str:
         """Where products run: "cpu" or "cuda"."""
-        return "cuda" if is_gpu(self._snapshot.backend) else "cpu"
+        return self._snapshot.backend.name
 
     def matvec(self, x: Array, out: Array = None) -> Array:
         """A x, for a vector or the columns of a matrix. The result is of x's library and on its device.
@@ -136,7 +126,8 @@ class Operator(LinearOperator):
 
     def _multiply(self, plan: Native, x: Array, y: Array, place: Place) -> None:
         plan.multiply(place.export(x), place.export(y), place.stream())
-        if x.ndim == 1 and is_gpu(self._snapshot.backend) and (found := place.shortcut(plan, x, y)):
+        has_shortcut = x.ndim == 1 and (place is HOST or self._snapshot.backend is _core.Backend.cuda)
+        if has_shortcut and (found := place.shortcut(plan, x, y)):
             self._shortcuts[found[0]] = found[1]
 
     def _differentiable_product(self, x: Array) -> Array:
@@ -161,15 +152,6 @@ def check_out(out: Array, x: Array, shape: tuple[int, ...], place: Place) -> Non
         raise InputError("out cannot be used where a gradient is needed")
 
 
-def value_type(matrix: Sparse, dtype: DTypeLike | None) -> np.dtype[Any]:
-    if dtype is None:
-        own = matrix.place.dtype(matrix.values)
-        return own if own.kind in "fc" else np.dtype(np.float64)
-    if np.dtype(dtype).char not in "fdFD":
-        raise InputError(f"dtype is {np.dtype(dtype)}, but must be float32, float64, complex64 or complex128")
-    return np.dtype(np.dtype(dtype).char)
-
-
 def plan(
     matrix: SparseMatrix,
     *,
@@ -191,8 +173,10 @@ def plan(
         candidate: Take the cheapest candidate whose name starts with these words.
     """
     sparse = as_sparse(matrix)
-    is_large = len(sparse.values) >= max(GPU_ENTRIES, GPU_ENTRIES_PER_ELEMENT * sum(sparse.shape))
-    backend = backend_for(device, sparse.place, is_large)
+    if device == "auto" and sparse.place.gpu is None:
+        is_large = len(sparse.values) >= max(GPU_ENTRIES, GPU_ENTRIES_PER_ELEMENT * sum(sparse.shape))
+        device = "cuda" if is_large and has_gpu() else "cpu"
+    backend = backend_for(device, sparse.place)
     dtype = value_type(sparse, dtype)
     return Operator(
         Snapshot(

@@ -8,21 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
+import warpfit
 import warpfit._core as _core
-from warpfit._devices import (
-    GPU_PATH_STEPS,
-    GPU_PATH_STEPS_PER_DISTANCE,
-    GPU_SEARCH_EDGES,
-    Device,
-    backend_for,
-    is_gpu,
-)
-from warpfit._errors import InputError, NegativeCycleError, WeightError, choose
+from warpfit._devices import Device, backend_for, backend_in_place
+from warpfit._errors import InputError, WeightError, choose
 from warpfit._explanation import Explanation, explanation_of
 from warpfit._graph import Graph, Ids, Numbering
 from warpfit._inputs import GraphLike, as_graph
 from warpfit._places import HOST, Array, Native, export, place_of
-from warpfit._progress import Progress
 
 DISTANCE_TYPES = {np.dtype(name): type for name, type in _core.ElementType.__members__.items()}
 NO_DEPTH_LIMIT = 2**32 - 1
@@ -30,18 +23,18 @@ NO_DEPTH_LIMIT = 2**32 - 1
 
 class Paths(NamedTuple):
     distances: Array
-    predecessors: Array  # int32, with -1 for none.
+    predecessors: Array  # int32
     plan: Native
 
 
-def plan_paths(graph: Graph, *options: object) -> Native:
+def plan_paths(graph: Graph, *options: Native) -> Native:
     """Its errors name vertices by their ids."""
     try:
         return _core.ApspPlan(graph.view(), *options)
-    except NegativeCycleError as error:
+    except warpfit.NegativeCycleError as error:
         cycle = [graph.ids[vertex] for vertex in np.asarray(error.cycle)]
         shown = " -> ".join(map(repr, [*cycle, cycle[0]][:20])) + (" -> ..." if len(cycle) >= 20 else "")
-        raise NegativeCycleError(f"the graph has a negative cycle: {shown}", cycle) from None
+        raise warpfit.NegativeCycleError(f"the graph has a negative cycle: {shown}", cycle) from None
     except WeightError as error:
         start, end = (graph.ids[vertex] for vertex in np.asarray(error.edge))
         raise WeightError.at(start, end, error.cause) from None
@@ -55,6 +48,7 @@ def find_paths(
     dtype: DTypeLike = np.float64,
     limit: float = math.inf,
     predecessors: bool = False,
+    no_predecessor: int = -1,
     device: Device = "auto",
 ) -> Paths:
     """Sources and targets are vertex numbers in NumPy arrays. None is every vertex."""
@@ -62,19 +56,31 @@ def find_paths(
     if dtype not in DISTANCE_TYPES:
         choose("dtype", str(dtype), _core.ElementType.__members__)
     shape = tuple(graph.vertices if each is None else len(each) for each in (sources, targets))
-    steps = min(shape) * (graph.vertices + graph.edges)
-    is_large = steps >= max(GPU_PATH_STEPS, GPU_PATH_STEPS_PER_DISTANCE * math.prod(shape))
-    backend = backend_for(device, graph.place, is_large)
+    backend = backend_for(device, graph.place)
     place, stream = graph.place, graph.place.stream()
-    home = place if is_gpu(backend) or place.gpu is None else HOST
+    home = place if backend is _core.Backend.cuda or place.gpu is None else HOST
     # Allocating comes first, so that an answer that cannot fit is refused at once.
     distances, traced = home.empty(shape, dtype), home.empty(shape, np.int32) if predecessors else None
     plan = plan_paths(graph, backend, stream, DISTANCE_TYPES[dtype], sources, targets, float(limit))
     if (owner := place.stream_owner()) is not None:
         plan.hold(owner)
-    with Progress("sources", shape[0]) as progress:
-        plan.fill(export(distances), export(traced), stream, progress)
+    plan.fill(export(distances), export(traced), no_predecessor, stream)
+    if traced is not None and home.gpu is not None:
+        traced[traced < 0] = no_predecessor
     return Paths(place.adopt(distances), place.adopt(traced) if predecessors else None, plan)
+
+
+def find_unplanned(
+    graph: Graph, sources: Array, limit: float, no_predecessor: int | None, nearest: bool = False
+) -> Paths | None:
+    """In float64, with predecessors unless their mark for none is None. Returns None if it takes a plan."""
+    shape = (1 if nearest else len(sources), graph.vertices)
+    if graph.format != "csr" or graph.place is not HOST or not _core.is_better_unplanned(*shape, graph.edges):
+        return None
+    distances = np.empty(shape)
+    traced = None if no_predecessor is None else np.full(shape, no_predecessor, np.int32)
+    is_done = _core.search_unplanned(graph.view(), sources, limit, nearest, distances, traced)
+    return Paths(distances, traced, None) if is_done else None
 
 
 class Distances:
@@ -172,10 +178,7 @@ class Search:
 
 
 def plan_search(graph: Graph, device: Device = "auto") -> Native:
-    backend = backend_for(device, graph.place, graph.edges >= GPU_SEARCH_EDGES)
-    if graph.place.gpu is not None and not is_gpu(backend):
-        raise InputError("the graph is on a GPU, so the search must run there")
-    return _core.BfsPlan(graph.view(), backend, graph.place.stream())
+    return _core.BfsPlan(graph.view(), backend_in_place(device, graph.place, "search"), graph.place.stream())
 
 
 def search(plan: Native, graph: Graph, sources: Array, limit: int | None = None) -> Search:

@@ -68,11 +68,20 @@ class Place:
         """Tells the library that the core has changed the array."""
 
     def shortcut(self, plan: Native, x: Array, y: Array) -> tuple[type, Shortcut] | None:
-        """A quicker call of a GPU plan for vectors like these, and the class of array that it takes."""
-        return None
+        """A quicker call of a plan for vectors like these, and the class of array that it takes."""
+        dtype, x_shape, y_shape, multiply = x.dtype, x.shape, y.shape, plan.multiply
+
+        def product(x: Array, y: Array) -> Array:
+            if y is not None or x.shape != x_shape or x.dtype != dtype or not x.flags.carray:
+                return None
+            multiply(x, y := np.empty(y_shape, dtype), 0)
+            return y
+
+        return np.ndarray, product
 
 
 HOST = Place()
+CORE_TYPES = frozenset(map(np.dtype, "ilILfdFD"))
 
 
 def place_of(array: Array) -> Place:
@@ -90,11 +99,13 @@ def place_of(array: Array) -> Place:
 
 
 def export(array: Array) -> object:
-    return None if array is None else place_of(array).export(array)
+    return array if array is None or type(array) is np.ndarray else place_of(array).export(array)
 
 
 def as_numbers(array: Array) -> Array:
     """Compact, and in the narrowest of the core's types that holds every value. Long doubles are rounded."""
+    if type(array) is np.ndarray and array.dtype in CORE_TYPES and array.flags.carray:
+        return array
     place = place_of(array)
     array = place.adopt(array)
     dtype = place.dtype(array)

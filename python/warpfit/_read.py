@@ -1,19 +1,15 @@
 """Files of matrices and graphs. The core parses, and Python decompresses."""
 
-import bz2
-import gzip
+import importlib
 import io
-import lzma
 import os
-import tarfile
+import sys
 import warnings
-import zlib
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-import scipy.sparse
 
 import warpfit._core as _core
 from warpfit._errors import InputError, choose
@@ -26,12 +22,13 @@ Option: TypeAlias = Any
 Content: TypeAlias = Any
 """A sparse matrix or a `Graph`: only the file tells which."""
 
-DECOMPRESSORS: dict[bytes, Callable[[bytes], bytes]] = {
-    b"\x1f\x8b": gzip.decompress,
-    b"\xfd7zXZ\x00": lzma.decompress,
-    **{b"BZh%d1AY&SY" % level: bz2.decompress for level in range(1, 10)},
+# The module that decompresses a file, by its first bytes.
+DECOMPRESSORS = {
+    b"\x1f\x8b": "gzip",
+    b"\xfd7zXZ\x00": "lzma",
+    b"\x28\xb5\x2f\xfd": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
+    **{b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)},
 }
-ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
 def is_main_matrix(member: PurePosixPath) -> bool:
@@ -40,6 +37,8 @@ def is_main_matrix(member: PurePosixPath) -> bool:
 
 def extract(data: bytes) -> tuple[bytes, str]:
     """The only file, or the matrix of a SuiteSparse archive. Nothing is written to disk."""
+    import tarfile
+
     with tarfile.open(fileobj=io.BytesIO(data)) as archive:
         files = [
             file for file in archive if file.isfile() and not PurePosixPath(file.name).name.startswith(".")
@@ -52,21 +51,23 @@ def extract(data: bytes) -> tuple[bytes, str]:
 
 def load(file: File) -> tuple[bytes, str]:
     data, name = Path(file).read_bytes(), os.fsencode(file).decode(errors="replace")
-    if data.startswith(ZSTD_MAGIC):
-        raise InputError(f"{name}: only the command reads zstd; decompress the file first")
     try:
-        for magic, decompress in DECOMPRESSORS.items():
+        for magic, module in DECOMPRESSORS.items():
             if data.startswith(magic):
-                data = decompress(data)
+                data = importlib.import_module(module).decompress(data)
         if data[257:262] == b"ustar" and data[511:512] == b"\0":
             data, member = extract(data)
             name += f" ({member})"
-    except (OSError, EOFError, ValueError, lzma.LZMAError, zlib.error, tarfile.TarError) as error:
+    except MemoryError:
+        raise
+    except Exception as error:  # Each module has exceptions of its own.
         raise InputError(f"{name}: the file cannot be unpacked: {error}") from error
     return data, name
 
 
 def parse_matrix(data: bytes, name: str) -> SparseMatrix:
+    import scipy.sparse
+
     shape, rows, columns, parts, is_complex = _core.read_matrix(data, name)
     if max(shape) < 2**31:
         rows, columns = rows.view(np.int32), columns.view(np.int32)
@@ -146,7 +147,7 @@ def read(file: File, **options: Option) -> Content:
     """Reads a Matrix Market, Harwell-Boeing or Rutherford-Boeing file as a SciPy `coo_array`.
 
     Any other file, or any with the options of `read_graph`, is read as a `Graph`. It may be compressed with
-    gzip, bzip2 or xz, and in a tar archive.
+    gzip, bzip2, xz or zstd, and in a tar archive.
     """
     if options:
         return read_graph(file, **options)

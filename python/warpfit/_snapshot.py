@@ -27,7 +27,7 @@ class Snapshot:
         self,
         matrix: Sparse,
         dtype: np.dtype[Any],
-        backend: object,
+        backend: _core.Backend,
         *,
         updatable: bool,
         keep: bool,

@@ -1,9 +1,11 @@
 """The arrays of a sparse matrix of SciPy, CuPy or PyTorch."""
 
+import functools
 import sys
 from typing import Any, NamedTuple, TypeAlias
 
-import scipy.sparse
+import numpy as np
+from numpy.typing import DTypeLike
 
 import warpfit._core as _core
 from warpfit._errors import InputError
@@ -46,10 +48,9 @@ def is_tensor(matrix: object) -> bool:
 
 
 def is_sparse(matrix: SparseMatrix) -> bool:
-    if scipy.sparse.issparse(matrix):
-        return True
-    if (cupy_sparse := sys.modules.get("cupyx.scipy.sparse")) and cupy_sparse.issparse(matrix):
-        return True
+    for name in ("scipy.sparse", "cupyx.scipy.sparse"):
+        if (library := sys.modules.get(name)) and library.issparse(matrix):
+            return True
     return is_tensor(matrix) and "sparse" in str(matrix.layout)
 
 
@@ -85,3 +86,21 @@ def as_sparse(matrix: SparseMatrix) -> Sparse:
         raise InputError(f"a matrix has 2 dimensions, and this has {len(matrix.shape)}")
     format, *arrays = tensor_arrays(matrix) if is_tensor(matrix) else matrix_arrays(matrix)
     return Sparse(format, (int(matrix.shape[0]), int(matrix.shape[1])), *map(as_numbers, arrays))
+
+
+def value_type(matrix: Sparse, dtype: DTypeLike | None) -> np.dtype[Any]:
+    if dtype is None:
+        own = matrix.place.dtype(matrix.values)
+        return own if own.kind in "fc" else np.dtype(np.float64)
+    if np.dtype(dtype).char not in "fdFD":
+        raise InputError(f"dtype is {np.dtype(dtype)}, but must be float32, float64, complex64 or complex128")
+    return np.dtype(np.dtype(dtype).char)
+
+
+@functools.cache
+def product_type(matrix: np.dtype[Any], vector: np.dtype[Any]) -> np.dtype[Any]:
+    """As NumPy promotes, but with at most double precision."""
+    if vector.kind not in "biufc":
+        raise TypeError(f"x holds {vector}, not numbers")
+    dtype = np.promote_types(matrix, vector)
+    return np.dtype({"g": "d", "G": "D"}.get(dtype.char, dtype.char))

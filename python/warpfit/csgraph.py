@@ -1,6 +1,6 @@
 """SciPy's shortest paths and search, with its names, arguments and conventions.
 
-Each function also takes `dtype`, for the distances, and `device`. A graph may be a sparse matrix of SciPy,
+Each function of distances also takes their `dtype`, and `device`. A graph may be a sparse matrix of SciPy,
 CuPy or PyTorch, or a dense or masked array, and the results lie where it does. Whichever function or method
 is named, the planner chooses the algorithm.
 """
@@ -12,11 +12,13 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import DTypeLike
 
+import warpfit._core as _core
+from warpfit._cycle import NegativeCycleError
 from warpfit._devices import Device
-from warpfit._errors import InputError, NegativeCycleError
+from warpfit._errors import InputError
 from warpfit._graph import Graph, from_sparse, require_square
-from warpfit._paths import find_paths, plan_search, search
-from warpfit._places import Array, as_numbers, place_of
+from warpfit._paths import Paths, find_paths, find_unplanned
+from warpfit._places import HOST, Array, as_numbers, place_of
 from warpfit._sparse import SparseMatrix, is_sparse
 
 __all__ = [
@@ -68,17 +70,43 @@ def _as_edge_list(graph: Graph) -> Graph:
     return replace(graph, starts=starts, ends=ends, weights=weights, format="coo")
 
 
+def _as_adjacency(graph: Graph) -> Graph:
+    """In host memory, with each vertex's neighbours in the order that SciPy gives them."""
+    graph = graph.reversed() if graph.format == "csc" and not graph.directed else graph
+    if graph.format != "csr":
+        edges = _as_edge_list(graph)
+        matrix = scipy.sparse.csr_array((edges.weights, (edges.starts, edges.ends)), (graph.vertices,) * 2)
+        return from_sparse(matrix, graph.directed, weighted=False)
+    if graph.place is HOST:
+        return graph
+    return replace(graph, starts=graph.place.to_numpy(graph.starts), ends=graph.place.to_numpy(graph.ends))
+
+
 def _vertices(indices: Array, count: int) -> Array:
     """Negative indices count from the end."""
-    vertices = np.array(place_of(indices).to_numpy(indices), np.int64)
-    if vertices.size > 0 and not -count <= vertices.min() <= vertices.max() < count:
-        raise InputError(f"indices out of range 0...{count}")
-    return np.where(vertices < 0, vertices + count, vertices)
+    if type(indices) is int and 0 <= indices < count:
+        return np.array(indices)
+    vertices = np.array(place_of(indices).to_numpy(indices), np.int64, order="C")
+    if vertices.size > 0 and vertices.view(np.uint64).max() >= count:
+        vertices = np.where(vertices < 0, vertices + count, vertices)
+        if vertices.view(np.uint64).max() >= count:
+            raise InputError(f"indices out of range 0...{count}")
+    return vertices
 
 
-def _marked(predecessors: Array) -> Array:
-    predecessors[predecessors < 0] = NONE
-    return predecessors
+def _unplanned(
+    graph: Graph,
+    sources: Array,
+    predecessors: bool,
+    dtype: DTypeLike,
+    device: Device,
+    limit: float,
+    nearest: bool = False,
+) -> Paths | None:
+    if not graph.directed or device not in ("auto", "cpu") or np.dtype(dtype) != np.float64:
+        return None
+    sources = np.arange(graph.vertices) if sources is None else sources
+    return find_unplanned(graph, sources, float(limit), NONE if predecessors else None, nearest)
 
 
 def _solve(
@@ -91,18 +119,25 @@ def _solve(
 ) -> Array:
     sources = None if indices is None else _vertices(indices, graph.vertices)
     flat = None if sources is None else sources.ravel()
-    paths = find_paths(graph, flat, dtype=dtype, limit=limit, predecessors=bool(predecessors), device=device)
+    paths = _unplanned(graph, flat, predecessors, dtype, device, limit) or find_paths(
+        graph,
+        flat,
+        dtype=dtype,
+        limit=limit,
+        predecessors=bool(predecessors),
+        no_predecessor=NONE,
+        device=device,
+    )
     shape = (graph.vertices, graph.vertices) if sources is None else (*sources.shape, graph.vertices)
     distances = paths.distances.reshape(shape)
-    return (distances, _marked(paths.predecessors).reshape(shape)) if predecessors else distances
+    return (distances, paths.predecessors.reshape(shape)) if predecessors else distances
 
 
-def _solve_nearest(
-    graph: Graph, indices: Array, predecessors: bool, dtype: DTypeLike, device: Device, limit: float
-) -> Array:
+def _from_new_vertex(
+    graph: Graph, sources: Array, predecessors: bool, dtype: DTypeLike, device: Device, limit: float
+) -> Paths:
     """The distances from a new vertex, which has an edge of weight 0 to each source."""
-    count, edges, adopt = graph.vertices, _as_edge_list(graph), graph.place.adopt
-    sources = np.arange(count) if indices is None else _vertices(indices, count).ravel()
+    count, edges = graph.vertices, _as_edge_list(graph)
     joined = Graph(
         range(count + 1),
         np.concatenate([edges.starts, np.full_like(sources, count)]),
@@ -110,17 +145,28 @@ def _solve_nearest(
         np.concatenate([edges.weights, np.zeros(len(sources), edges.weights.dtype)]),
         graph.directed,
     )
-    found = _solve(joined, count, predecessors, dtype, device, limit)
+    found = _solve(joined, [count], predecessors, dtype, device, limit)
     if not predecessors:
-        return adopt(found[:count])
-    distances, before = found[0][:count], found[1][:count]
-    is_reached = before != NONE
-    before[before == count] = NONE
+        return Paths(found[:, :count], None, None)
+    distances, before = found
+    return Paths(distances[:, :count], np.where(before == count, NONE, before)[:, :count], None)
+
+
+def _solve_nearest(
+    graph: Graph, indices: Array, predecessors: bool, dtype: DTypeLike, device: Device, limit: float
+) -> Array:
+    count, adopt = graph.vertices, graph.place.adopt
+    sources = np.arange(count) if indices is None else _vertices(indices, count).ravel()
+    job = (graph, sources, predecessors, dtype, device, limit)
+    paths = _unplanned(*job, nearest=True) or _from_new_vertex(*job)
+    if not predecessors:
+        return adopt(paths.distances[0])
+    before = paths.predecessors[0]
     roots = np.where(before == NONE, np.arange(count, dtype=np.int32), before)
-    for _ in range(count.bit_length()):
-        roots = roots[roots]
-    roots[~is_reached] = NONE
-    return adopt(distances), adopt(before), adopt(roots)
+    while not np.array_equal(further := roots[roots], roots):
+        roots = further
+    roots[(before == NONE) & ~np.isin(roots, sources)] = NONE
+    return adopt(paths.distances[0]), adopt(before), adopt(roots)
 
 
 def shortest_path(
@@ -198,22 +244,14 @@ johnson = bellman_ford
 
 
 def breadth_first_order(
-    csgraph: SparseMatrix,
-    i_start: int,
-    directed: bool = True,
-    return_predecessors: bool = True,
-    *,
-    device: Device = "auto",
+    csgraph: SparseMatrix, i_start: int, directed: bool = True, return_predecessors: bool = True
 ) -> Array:
-    """The vertices that `i_start` reaches, by level and then by number, and if asked their predecessors."""
+    """The vertices that `i_start` reaches, in SciPy's order, and if asked their predecessors.
+
+    That order is one queue's, so the search runs on one core. `warpfit.bfs` is the parallel one.
+    """
     graph = _as_graph(csgraph, directed, unweighted=True)
-    place, source = graph.place, _vertices(i_start, graph.vertices).reshape(1)
-    graph = _as_edge_list(graph) if graph.starts is None else graph
-    found = search(plan_search(graph, device), graph, source)
-    levels = graph.place.to_numpy(found.levels)
-    order = np.argsort(levels, kind="stable")[np.count_nonzero(levels < 0) :].astype(np.int32)
-    return (
-        (place.adopt(order), place.adopt(_marked(found.parents)))
-        if return_predecessors
-        else place.adopt(order)
-    )
+    adopt, source = graph.place.adopt, _vertices(i_start, graph.vertices).item()
+    order, before = np.empty(graph.vertices, np.int32), np.full(graph.vertices, NONE, np.int32)
+    order = order[: _core.queue_order(_as_adjacency(graph).view(), source, order, before)]
+    return (adopt(order), adopt(before)) if return_predecessors else adopt(order)

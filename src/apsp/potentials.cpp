@@ -10,6 +10,7 @@
 #include <numeric>
 
 #include "apsp/lists.hpp"
+#include "core/interruption.hpp"
 
 namespace warpfit::apsp {
 namespace {
@@ -83,7 +84,9 @@ std::vector<Fixed> lowest_sums(const Lists& lists, const std::vector<Fixed>& wei
   std::vector<bool> queued(sums.size(), true);
   std::deque<std::uint32_t> queue(sums.size());
   std::iota(queue.begin(), queue.end(), 0);
+  std::int64_t scans = 0;
   for (Tree tree(lists.vertices()); !queue.empty(); queue.pop_front()) {
+    if (++scans % 4096 == 0) checkpoint("vertices scanned for negative weights", scans);
     const std::uint32_t from = queue.front();
     queued[from] = false;
     if (!tree.holds(from)) continue;

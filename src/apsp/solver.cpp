@@ -7,6 +7,7 @@
 #include "apsp/routes.hpp"
 #include "core/element.hpp"
 #include "core/host_memory.hpp"
+#include "core/interruption.hpp"
 
 namespace warpfit::apsp {
 namespace {
@@ -81,6 +82,7 @@ ElementType Solver::block_type() const {
 }
 
 Method Solver::plan(Explanation& explanation) const {
+  checkpoint("planning");
   const Problem problem{.stream = reduced_.home.stream,
                         .graph = reduced_.graph,
                         .profile = reduced_.home.memory == Memory::device ? gpu_profile() : cpu_profile(),

@@ -3,11 +3,13 @@
 // piece.
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <future>
 
 #include "apsp/delivery.hpp"
 #include "core/element.hpp"
 #include "core/gpu.hpp"
+#include "core/interruption.hpp"
 
 namespace warpfit::apsp {
 namespace {
@@ -118,18 +120,29 @@ void stream_to_host(Solver& solver, const Blocks& blocks, const Slab& shape, con
     slab.data = buffers.at(turn % 2).as<char>().data;
     return slab;
   };
+  std::atomic<bool> abandoned = false;
   const auto start = [&, device = gpu::current_device()](std::size_t turn) {
-    return std::async(std::launch::async, [&solver, device, block = blocks[turn], slab = slab_of(turn)] {
+    return std::async(std::launch::async, [&, device, block = blocks[turn], slab = slab_of(turn)] {
+      const Interruption interruption([&](const Stage& /*stage*/) {
+        if (abandoned) throw Error("the block is no longer wanted");
+      });
       gpu::set_device(device);
       solver.write({block.first, block.count, slab.data, slab.predecessors(0)});
     });
   };
   std::future<void> computing = start(0);
-  Download download(shape, solver.reduced().rows());
-  for (std::size_t turn = 0; turn < blocks.size(); ++turn) {
-    computing.get();
-    if (turn + 1 < blocks.size()) computing = start(turn + 1);
-    download.hand_over(slab_of(turn), blocks[turn].first, blocks[turn].count, take);
+  try {
+    Download download(shape, solver.reduced().rows());
+    for (std::size_t turn = 0; turn < blocks.size(); ++turn) {
+      while (computing.wait_for(Interruption::interval) != std::future_status::ready)
+        checkpoint("sources", blocks[turn].first, solver.reduced().rows());
+      computing.get();
+      if (turn + 1 < blocks.size()) computing = start(turn + 1);
+      download.hand_over(slab_of(turn), blocks[turn].first, blocks[turn].count, take);
+    }
+  } catch (...) {
+    abandoned = true;
+    throw;
   }
 }
 

@@ -1,6 +1,7 @@
 #include "spmv/planning.hpp"
 
 #include "core/convert.hpp"
+#include "core/interruption.hpp"
 #include "spmv/problem.hpp"
 
 namespace warpfit::WARPFIT_SIDE {
@@ -15,9 +16,11 @@ bool keeps_csr(const SpmvOptions& options) {
 
 spmv::Planned plan(const MatrixView& matrix, ElementType type, bool transpose, const SpmvOptions& options) {
   const Csr csr = validated_csr(options.stream, matrix, type, transpose);
+  checkpoint("planning");
   const Problem problem =
       problem_of(csr, side_memory == Memory::device ? gpu_profile() : cpu_profile(), options);
   const Candidates candidates = offered(problem, options);
+  checkpoint("planning");
   Explanation explanation{.features = problem.features.named(csr)};
   spmv::Layout layout =
       build_cheapest(problem.profile, candidates, {options.products, options.candidate}, explanation);

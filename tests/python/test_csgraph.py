@@ -43,6 +43,43 @@ def test_min_only_is_scipys(form, directed, roads, device):
         assert_allclose(array, expected, strict=True)
 
 
+@pytest.mark.parametrize("dtype", ["f8", "f4", "i4", "?"])
+@pytest.mark.parametrize("limit", [inf, 6])
+@pytest.mark.parametrize("least", [0, 1])
+def test_a_few_sources_on_unsorted_lists_with_repeats_and_loops(dtype, limit, least, rng):
+    """These take no plan, unless a weight of 0 hides a predecessor."""
+    weights = rng.uniform(least, 5, 900).round(1).astype(dtype)
+    graph = scipy.sparse.csr_array((weights, rng.integers(300, size=900), np.arange(0, 901, 3)), (300, 300))
+    for nearest in (False, True):
+        options = dict(indices=[7, 250, 7], limit=limit, min_only=nearest, return_predecessors=True)
+        distances, before, *_ = ours.dijkstra(graph, **options)
+        real = scipy.sparse.csr_array((weights.astype(float), graph.indices, graph.indptr), graph.shape)
+        expected, expected_before, *_ = theirs.dijkstra(real, **options)
+        assert_allclose(distances, expected, strict=True)
+        assert_array_equal(before < 0, expected_before < 0)
+        for row, tree in zip(np.atleast_2d(distances), np.atleast_2d(before), strict=True):
+            for end in np.flatnonzero(tree >= 0):
+                arcs_out = slice(3 * tree[end], 3 * tree[end] + 3)
+                assert row[end] == pytest.approx(
+                    row[tree[end]] + real.data[arcs_out][graph.indices[arcs_out] == end].min()
+                )
+
+
+@pytest.mark.parametrize(
+    "search",
+    [lambda graph: ours.dijkstra(graph, indices=0), lambda graph: ours.breadth_first_order(graph, 0)],
+)
+@pytest.mark.parametrize(
+    ("array", "value"), [("indices", 70), ("indices", -1), ("indptr", -1), ("indptr", 999)]
+)
+@pytest.mark.parametrize("dtype", [np.int32, np.int64])
+def test_a_search_with_no_plan_names_a_wrong_index(search, array, value, dtype, roads):
+    roads.indices, roads.indptr = roads.indices.astype(dtype), roads.indptr.astype(dtype)
+    getattr(roads, array)[5] = value
+    with pytest.raises(warpfit.InputError, match=f"{value}, at place 5|vertex 5 is {value}"):
+        search(roads)
+
+
 def test_a_mask_lets_zero_be_a_weight():
     graph = np.ma.array([[0, 0], [5, 0]], mask=[[1, 0], [1, 1]])
     assert_array_equal(ours.shortest_path(graph), [[0, 0], [inf, 0]])
@@ -89,14 +126,15 @@ def test_an_answer_that_cannot_fit_is_refused_with_its_size():
         ours.shortest_path(scipy.sparse.csr_array((10**6, 10**6)), device="cpu")
 
 
-@pytest.mark.parametrize("form", ["tocsr", "tocsc", "toarray"])
+@pytest.mark.parametrize("form", ["tocsr", "tocsc", "tocoo", "toarray"])
 @pytest.mark.parametrize("directed", [True, False])
-def test_breadth_first_order_goes_level_by_level(form, directed, roads, device):
-    order, before = ours.breadth_first_order(getattr(roads, form)(), 4, directed, device=device)
-    expected, _ = theirs.breadth_first_order(roads, 4, directed)
-    levels = theirs.shortest_path(roads, directed=directed, unweighted=True, indices=4)
-    assert len(expected) > 10
-    assert_array_equal(order, np.int32(sorted(expected, key=lambda v: (levels[v], v))), strict=True)
-    assert_array_equal(np.flatnonzero(before != -9999), np.sort(order[1:]))
-    assert_array_equal(levels[before[order[1:]]], levels[order[1:]] - 1)
-    assert (roads if directed else roads + roads.T).toarray()[before[order[1:]], order[1:]].all()
+@pytest.mark.parametrize("density", [0.01, 0.04, 0.5])
+def test_breadth_first_order_is_scipys(form, directed, density, rng):
+    graph = scipy.sparse.random_array((70, 70), density=density, rng=rng, format="csr")
+    for row in np.split(graph.indices, graph.indptr[1:-1]):
+        rng.shuffle(row)
+    graph = getattr(scipy.sparse.csr_array((graph.data, graph.indices, graph.indptr), graph.shape), form)()
+    for start in range(0, 70, 7):
+        found = ours.breadth_first_order(graph, start, directed)
+        for array, expected in zip(found, theirs.breadth_first_order(graph, start, directed), strict=True):
+            assert_array_equal(array, expected, strict=True)

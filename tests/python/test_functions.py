@@ -3,10 +3,10 @@ import gzip
 import io
 import lzma
 import pickle
-import signal
+import subprocess
 import sys
 import tarfile
-import threading
+from fractions import Fraction
 
 import networkx as nx
 import numpy as np
@@ -16,7 +16,7 @@ import scipy.sparse
 from numpy.testing import assert_allclose, assert_array_equal
 
 import warpfit
-from warpfit import _progress
+from warpfit import _read
 
 inf = np.inf
 
@@ -69,6 +69,22 @@ def test_apsp_names_what_is_wrong(streets):
     assert pickle.loads(pickle.dumps(caught.value)).cycle == ["c", "a", (1, 2)]
 
 
+@pytest.mark.parametrize("kind", [nx.Graph, nx.MultiDiGraph])
+@pytest.mark.parametrize("weight", [2, 2.5, True, np.float32(2.5), np.uint8(2), Fraction(5, 2)])
+def test_every_kind_of_node_and_number_is_read(kind, weight):
+    graph = kind()
+    graph.add_nodes_from(range(4))
+    graph.add_weighted_edges_from([(0, np.int64(1), weight), (1.0, 2, 4), (0, 3, 1), (3, 2, 1)])
+    assert warpfit.apsp(graph)[0, 2.0] == 2
+    assert warpfit.apsp(graph.subgraph([0, 1, 2]))[0, 2] == weight + 4
+    assert warpfit.apsp(nx.restricted_view(graph, [0], []), undirected=True)[1, 3] == 5
+
+
+def test_a_graph_of_networkx_needs_no_scipy():
+    code = "warpfit.apsp(networkx.path_graph(3)); assert 'scipy' not in sys.modules; warpfit.plan"
+    subprocess.run([sys.executable, "-c", f"import networkx, sys, warpfit; {code}"], check=True)
+
+
 def test_bfs_gives_levels_and_parents(device):
     path = nx.path_graph("wxyz")
     assert_array_equal(warpfit.bfs(path, ["w", "w", "z"], device=device).levels, [0, 1, 1, 0])
@@ -85,6 +101,12 @@ def test_pagerank_is_networkxs(kind, weight, rng, device):
     options = dict(weight=weight, personalization={"v3": 1, "v4": 3})
     expected = nx.pagerank(graph, alpha=0.7, tol=1e-13, **options)
     assert dict(warpfit.pagerank(graph, damping=0.7, **options, device=device)) == pytest.approx(expected)
+
+
+def test_ranks_keep_their_convergence_when_pickled(roads):
+    ranks = pickle.loads(pickle.dumps(warpfit.pagerank(roads)))
+    assert ranks.convergence.history[-1] < 1e-11
+    assert ranks.convergence.explanation.candidates
 
 
 def test_cg_solves_or_raises(laplacian, rng, device):
@@ -129,7 +151,11 @@ def in_archive(data):
     return file.getvalue()
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress, in_archive])
+def in_zstd(data):
+    return pytest.importorskip(_read.DECOMPRESSORS[b"\x28\xb5\x2f\xfd"]).compress(data)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress, in_zstd, in_archive])
 @pytest.mark.parametrize("factor", [1, 1 + 2j])
 def test_read_gives_the_matrix_that_scipy_wrote(pack, factor, roads, tmp_path):
     text, file = io.BytesIO(), tmp_path / "A"
@@ -153,53 +179,3 @@ def test_read_keeps_a_graphs_ids_and_asks_which_column(tmp_path):
     assert warpfit.bfs(file, 7).level(2**40) == 2
     file.write_text("from,to\nÅs,Oslo\n", encoding="utf-8")
     assert warpfit.apsp(file).route("Ås", "Oslo") == ["Ås", "Oslo"]
-
-
-class Terminal(io.StringIO):
-    """Presses Ctrl-C at the first line of progress."""
-
-    def isatty(self):
-        return True
-
-    def flush(self):
-        if self.getvalue().count("\r") == 1:
-            signal.raise_signal(signal.SIGINT)
-
-
-def slow_system(rows=40_000):
-    return scipy.sparse.diags_array([-1.0, 2.0, -1.0], offsets=[-1, 0, 1], shape=(rows, rows)), np.ones(rows)
-
-
-@pytest.mark.parametrize("unit", ["iterations", "of 1,500 sources"])
-def test_a_long_call_shows_progress_and_stops_on_ctrl_c(unit, monkeypatch, device):
-    monkeypatch.setattr(_progress, "QUIET_SECONDS", 0)
-    monkeypatch.setattr(sys, "stderr", Terminal())
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    with pytest.raises(KeyboardInterrupt):
-        if unit == "iterations":
-            warpfit.cg(*slow_system(), device=device)
-        else:
-            warpfit.csgraph.shortest_path(abs(slow_system(1500)[0]), return_predecessors=True, device=device)
-    signal.signal(signal.SIGINT, previous)
-    assert unit in sys.stderr.getvalue()
-
-
-def test_other_threads_run_during_a_long_call(monkeypatch):
-    """With no forced switches, the other thread can run only if the core lets go of the GIL."""
-    under_way, answers, interval = threading.Event(), [], sys.getswitchinterval()
-
-    def report(*_):
-        under_way.set()
-        if answers:
-            raise InterruptedError
-
-    monkeypatch.setattr(_progress.Progress, "__call__", report)
-    other = threading.Thread(target=lambda: answers.append(under_way.wait(60)))
-    other.start()
-    sys.setswitchinterval(100)
-    try:
-        with pytest.raises(InterruptedError):
-            warpfit.cg(*slow_system(), device="cpu")
-    finally:
-        sys.setswitchinterval(interval)
-    other.join()

@@ -72,6 +72,23 @@ def test_weights_that_would_be_rounded_are_left_to_networkx():
         nx.floyd_warshall(graph, backend="warpfit")
 
 
+@pytest.mark.parametrize(
+    ("nodes", "name", "arguments", "is_taken"),
+    [
+        (500, "single_source_dijkstra_path_length", [0], True),
+        (500, "single_source_dijkstra_path_length", [0, 3], False),
+        (500, "has_path", [0, 1], False),
+        (5, "descendants", [0], False),
+        (5, "floyd_warshall_numpy", [], True),
+    ],
+)
+def test_with_priority_brief_searches_stay_in_networkx(nodes, name, arguments, is_taken):
+    graph = nx.path_graph(nodes)
+    with nx.config.backend_priority(algos=["warpfit"]):
+        getattr(nx, name)(graph, *arguments)
+    assert ("warpfit" in graph.__networkx_cache__.get("backends", {})) == is_taken
+
+
 def test_networkxs_own_tests_pass_and_reach_every_function(tmp_path):
     folder, tally = Path(nx.__file__).parent / "algorithms", tmp_path / "tally.json"
     paths = os.pathsep.join([str(Path(__file__).parent), *sys.path])

@@ -8,6 +8,7 @@
 
 #include "apsp/dense/cubic.hpp"
 #include "apsp/dense/narrow.hpp"
+#include "core/interruption.hpp"
 #include "core/side.hpp"
 
 #ifdef __CUDACC__
@@ -56,6 +57,7 @@ class Closure {
     for (std::int64_t arcs = 1; arcs < matrix_.n - 1; arcs *= 2) {
       fill(stream_, changed.data(), 0, sizeof(std::uint32_t));
       for (std::int64_t first = 0; first < matrix_.n; first += depth_) {
+        report(first);
         apsp::Step<T> step = step_of(matrix_, first, depth_);
         step.changed = changed.data();
         tiles_.pack(stream_, step);
@@ -66,6 +68,12 @@ class Closure {
   }
 
  private:
+  /// The host keeps step with a long closure on a GPU, which could otherwise not be stopped once queued.
+  void report(std::int64_t pivots) const {
+    if (matrix_.n >= 1 << 14 && pivots % 1024 == 0) finish(stream_);
+    checkpoint("pivots", pivots, matrix_.n);
+  }
+
   [[nodiscard]] apsp::Step<T> step_of(Square<T> matrix, std::int64_t first, int depth) const {
     std::byte* panels = panels_.data();
     return {matrix,
@@ -80,6 +88,7 @@ class Closure {
   void floyd_warshall(const Tiles<T, Lane>& tiles, Square<T> matrix, int depth,
                       const CloseBlock& close_block) const {
     for (std::int64_t first = 0; first < matrix.n; first += depth) {
+      if (matrix.n == matrix_.n) report(first);
       Square<T> block = matrix;
       block.entries += first * matrix.stride + first;
       block.n = std::min<std::int64_t>(depth, matrix.n - first);

@@ -9,6 +9,8 @@
 #include <numeric>
 #include <utility>
 
+#include "core/interruption.hpp"
+
 namespace warpfit::apsp::eliminate {
 namespace {
 
@@ -45,6 +47,7 @@ class Ordering {
     Standing standing{.left = std::ssize(order_.core), .degree = 2};
     std::int64_t height = 0;
     for (std::int64_t core = core_size(standing); standing.left > core; core = core_size(standing)) {
+      checkpoint("vertices ordered", std::ssize(order_.steps), std::ssize(lists_));
       height += std::max(height_per_pass, standing.degree);
       if (!pass(standing.degree, height, standing.left - core)) break;
       standing = after(standing);

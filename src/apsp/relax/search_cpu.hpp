@@ -37,10 +37,10 @@ class alignas(64) Search {
         ready_(waiting_ + vertices + 1),
         reached_(ready_ + vertices + 1) {}
 
-  /// Writes the distance to every vertex.
+  /// Writes the distance to every vertex from the nearest of `sources`, which are distinct.
   template <class Answer>
-  void fill(std::uint32_t source, Answer* row) {
-    run<false>(source);
+  void fill(std::span<const std::uint32_t> sources, Answer* row) {
+    run<false>(sources);
     const Key unseen = unseen_;
     Key* const keys = keys_;
     for (std::int64_t vertex = 0, end = vertices_; vertex < end; ++vertex) {
@@ -52,12 +52,12 @@ class alignas(64) Search {
 
   void fill(const apsp::Block& block, std::int64_t row) {
     block.rows.with_type<T>(
-        [&]<class Answer>(Answer) { fill(block.sources[row], block.rows.row<Answer>(row)); });
+        [&]<class Answer>(Answer) { fill({block.sources + row, 1}, block.rows.row<Answer>(row)); });
   }
 
   /// Appends the vertices within the limit, ascending, and looks at no others. Returns their number.
   std::int64_t list(std::uint32_t source, std::vector<std::uint32_t>& vertices, std::vector<T>& distances) {
-    run<true>(source);
+    run<true>({&source, 1});
     const std::span reached(reached_, reached_count_);
     std::ranges::sort(reached);
     vertices.insert(vertices.end(), reached.begin(), reached.end());
@@ -70,12 +70,14 @@ class alignas(64) Search {
 
  private:
   template <bool lists>
-  void run(std::uint32_t source) {
+  void run(std::span<const std::uint32_t> sources) {
     // The thread that uses the memory touches it first. Each search that ends leaves it clean.
     if (!std::exchange(is_clean_, false)) std::fill_n(keys_, vertices_, unseen_);
-    keys_[source] = apsp::waiting_key(T{0});
-    waiting_[0] = reached_[0] = source;
-    waiting_count_ = reached_count_ = 1;
+    waiting_count_ = reached_count_ = 0;
+    for (const std::uint32_t source : sources) {
+      keys_[source] = apsp::waiting_key(T{0});
+      waiting_[waiting_count_++] = reached_[reached_count_++] = source;
+    }
     for (std::int64_t looks = 0; waiting_count_ > 0;) {
       if (looks >= patience_) return finish_in_order<lists>();
       looks += static_cast<std::int64_t>(waiting_count_);

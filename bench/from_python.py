@@ -2,6 +2,7 @@
 
 import argparse
 import itertools
+import os
 import statistics
 import time
 import timeit
@@ -179,6 +180,7 @@ def products(files: list[Path]) -> None:
 
 
 def main() -> None:
+    os.environ["WARPFIT_HOME"] = "off"  # The shipped profiles, and no stored choice.
     parts = {part.__name__: part for part in (small, call, paths, products)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", type=Path, nargs="+", help="real matrices; paths takes the first")

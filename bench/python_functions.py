@@ -5,6 +5,7 @@ Nothing was tuned on these inputs. Results are compared before times count.
 
 import argparse
 import io
+import os
 import tempfile
 import time
 import warnings
@@ -161,6 +162,7 @@ def report(title: str, cases: Iterator[Case]) -> None:
 
 
 def main() -> None:
+    os.environ["WARPFIT_HOME"] = "off"  # The shipped profiles, and no stored choice.
     peers = {"scipy": scipy_cases, "networkx": networkx_cases, "cupy": cupy_cases}
     shapes = {shape.__name__: shape for shape in (nearest, hubs, path)}
     parser = argparse.ArgumentParser(description=__doc__)

@@ -83,6 +83,12 @@ def test_cupys_solvers_take_a_plan(solver, laplacian, rng):
         assert_allclose(getattr(linalg, solver)(A, cupy.asarray(laplacian @ x))[0].get(), x, atol=1e-3)
 
 
+def test_a_search_in_scipys_order_comes_back_to_the_gpu(roads):
+    found = warpfit.csgraph.breadth_first_order(on_gpu(roads), 4)
+    for array, expected in zip(found, csgraph.breadth_first_order(roads, 4), strict=True):
+        assert_array_equal(array.get(), expected)
+
+
 def test_distances_outlive_the_block_of_their_stream(roads):
     graph = on_gpu(roads)
     cupy.cuda.Device().synchronize()

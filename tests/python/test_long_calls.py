@@ -42,7 +42,8 @@ def trace(device, rng):
 
 
 def close(device, rng):
-    warpfit.csgraph.floyd_warshall(rng.uniform(1, 1.5, (3000, 3000)), device=device)
+    random, side = (rng, 3000) if device == "cpu" else (pytest.importorskip("cupy").random, 17_000)
+    warpfit.csgraph.floyd_warshall(random.uniform(1, 1.5, (side, side)), device=device)
 
 
 def remove_negative_weights(device, rng):
@@ -58,13 +59,11 @@ def remove_negative_weights(device, rng):
     [
         (iterate, "iterations"),
         (trace, "of 20,000 sources"),
-        (close, "of 3,000 pivots"),
+        (close, ",000 pivots"),
         (remove_negative_weights, "negative weights"),
     ],
 )
 def test_a_long_call_shows_progress_and_stops_on_ctrl_c(job, words, monkeypatch, device, rng, roads):
-    if job is close and device == "cuda":
-        pytest.skip("a closure that takes a GPU long needs gigabytes")
     monkeypatch.setattr(_progress, "QUIET_SECONDS", 0)
     monkeypatch.setattr(sys, "stderr", Terminal(words))
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)

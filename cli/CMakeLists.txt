@@ -15,6 +15,7 @@ add_executable(
   advise.cpp
   advise_report.cpp
   apsp.cpp
+  apsp_ranks.cpp
   apsp_results.cpp
   bfs.cpp
   chain.cpp
@@ -39,7 +40,7 @@ add_executable(
   spmv.cpp
   summary.cpp
   temporary.cpp)
-target_link_libraries(warpfit_cli PRIVATE warpfit_advise warpfit_scalar)
+target_link_libraries(warpfit_cli PRIVATE warpfit_advise warpfit_ranks warpfit_scalar)
 target_include_directories(warpfit_cli SYSTEM PRIVATE ${WARPFIT_ARCHIVE_INCLUDE})
 target_link_libraries(warpfit_cli PRIVATE ${WARPFIT_LIB_z})
 # The library does the work, and more than this would only slow the build.

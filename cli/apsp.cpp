@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "apsp/weights.hpp"
+#include "apsp_ranks.hpp"
 #include "apsp_results.hpp"
 #include "files.hpp"
 #include "graph_input.hpp"
@@ -55,16 +56,18 @@ std::vector<double> dense_weights(const io::Graph& graph) {
 }
 
 /// Its errors name vertices as the file does.
-ApspPlan make_plan(const std::string& file, const io::Graph& graph, const ApspOptions& options) {
+PathPlan make_plan(const ApspCommand& command, const io::Graph& graph, const ApspOptions& options) {
   const std::vector<std::int64_t> integers = large_integers(graph);
   const std::vector<double> matrix = integers.empty() ? dense_weights(graph) : std::vector<double>();
   GraphView view = matrix.empty()
                        ? graph.view().weighted(integers.empty() ? Array(graph.weights) : Array(integers))
                        : weight_matrix(graph.vertices(), matrix, graph.direction);
   view.terminals = graph.terminals;
-  const std::string name = input_name(file);
+  const std::string name = input_name(command.graph.file);
   try {
-    return ApspPlan(view, options);
+    if (command.ranks == nullptr || !command.path.empty()) return ApspPlan(view, options);
+    return PathPlan(std::in_place_type<distributed::SpreadPlan>, *command.ranks, view, options,
+                    tables_for(command, view, options), command.restart);
   } catch (const NegativeCycleError& error) {
     Vertices cycle = error.cycle;
     cycle.push_back(cycle.front());
@@ -120,8 +123,8 @@ void run(const ApspCommand& command) {
   cuda_start.wait();
 
   Stopwatch stopwatch;
-  const ApspPlan plan =
-      make_plan(input.file, graph,
+  PathPlan plan =
+      make_plan(command, graph,
                 plan_options<ApspOptions>(command, {.type = type_named(command.dtype),
                                                     .sources = sources,
                                                     .targets = command.targets.empty() && !command.zones
@@ -131,20 +134,26 @@ void run(const ApspCommand& command) {
                                                     .pairs = wants_pairs(command),
                                                     .budget_bytes = command.budget_bytes}));
   const double planning_us = stopwatch.lap_us();
+  auto* spread = std::get_if<distributed::SpreadPlan>(&plan);
+  if (spread != nullptr) announce(*spread, *command.ranks);
   const PathJob job{command, graph.ids, sources, targets, plan};
   const bool sums_up = command.centrality || (command.output.empty() && command.predecessors.empty());
   const Outcome outcome = !ends.empty() ? find_route(job, ends[1])
                           : sums_up     ? find_centralities(job)
                                         : write_distances(job);
+  if (spread != nullptr) spread->complete();
   if (!wants_summary(command)) return;
-  summary.add_plan(plan.explain(), plan.backend(), planning_us, stopwatch.lap_us());
+  const double run_us = stopwatch.lap_us();
+  if (spread != nullptr) add_ranks(*spread, *command.ranks, summary);
+  std::visit([&](const auto& made) { summary.add_plan(made.explain(), made.backend(), planning_us, run_us); },
+             plan);
   summary.add("paths", outcome.text, outcome.json);
   summary.print();
 }
 
 }  // namespace
 
-void add_apsp(Grammar& parent) {
+void add_apsp(Grammar& parent, distributed::Ranks* ranks) {
   auto [grammar, command] =
       parent.subcommand("apsp", "Find the shortest paths between all pairs of vertices, or some", run);
   const Option sources =
@@ -174,6 +183,9 @@ void add_apsp(Grammar& parent) {
   add_weight_options(grammar, command.graph, command.unweighted);
   grammar.size("--budget", command.budget_bytes,
                "Working memory, such as 2GB; up to half of the memory unless given");
+  command.ranks = ranks;
+  grammar.flag("--restart", command.restart,
+               "Under mpirun, discard an unfinished run instead of resuming it");
   add_common_options(grammar, command, {"f64", "f32", "i64", "i32"});
 }
 

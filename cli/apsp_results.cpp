@@ -21,23 +21,38 @@ io::PathWriter writer_for(const PathJob& job, const io::Sink& sink) {
   return {job.ids, job.sources, job.targets, sink};
 }
 
+/// Null for a plan of one process.
+distributed::SpreadPlan* spread_of(const PathJob& job) {
+  return std::get_if<distributed::SpreadPlan>(&job.plan);
+}
+
+/// Calls `run` with a `Progress` that draws a bar.
+template <class Run>
+auto with_bar(const PathJob& job, const Run& run) {
+  ProgressBar bar(spread_of(job) != nullptr ? spread_of(job)->rows_to_do() : std::ssize(job.sources), false);
+  std::int64_t done = 0;
+  return run([&](std::int64_t rows) { bar.advance(rows - std::exchange(done, rows)); });
+}
+
 /// Runs the plan, with a bar that all the runs of one command share.
 class Runs {
  public:
   Runs(const PathJob& job, int count)
-      : plan_(job.plan), bar_(count * job.plan.rows(), is_standard_output(job.command.output)) {}
+      : plan_(job.plan), bar_(count * std::ssize(job.sources), is_standard_output(job.command.output)) {}
 
   void rows(const std::function<void(const RowBlock&)>& take, bool predecessors = false) {
-    plan_.for_each_block(counted(take), {.predecessors = predecessors});
+    std::visit([&](auto& plan) { plan.for_each_block(counted(take), {.predecessors = predecessors}); },
+               plan_);
   }
 
   /// Returns their number.
   std::uint64_t pairs(const std::function<void(const PairBlock&)>& take) {
     std::uint64_t count = 0;
-    plan_.for_each_pair_block([&](const PairBlock& block) {
+    const auto add = [&](const PairBlock& block) {
       counted(take)(block);
       count += block.columns.size;
-    });
+    };
+    std::visit([&](auto& plan) { plan.for_each_pair_block(add); }, plan_);
     return count;
   }
 
@@ -50,14 +65,14 @@ class Runs {
     };
   }
 
-  const ApspPlan& plan_;
+  PathPlan& plan_;
   ProgressBar bar_;
 };
 
-/// As signed integers, no predecessor is -1.
 void write_npy(const PathJob& job, Runs& runs, bool predecessors, const io::Sink& sink) {
-  const ElementType type = predecessors ? ElementType::i32 : job.plan.type();
-  sink(io::npy_header(is_integer(type) ? 'i' : 'f', bytes_of(type), job.sources.size(), job.targets.size()));
+  const ElementType type =
+      predecessors ? predecessor_type : std::visit([](auto& plan) { return plan.type(); }, job.plan);
+  sink(table_header(type, job.sources.size(), job.targets.size()));
   const auto write = [&](const RowBlock& block) {
     const void* data = predecessors ? block.predecessors.data : block.distances.data;
     sink({static_cast<const char*>(data), block.distances.size * bytes_of(type)});
@@ -122,6 +137,10 @@ Outcome shape_of(const PathJob& job) {
 
 }  // namespace
 
+std::string table_header(ElementType type, std::size_t rows, std::size_t columns) {
+  return io::npy_header(is_integer(type) ? 'i' : 'f', bytes_of(type), rows, columns);
+}
+
 bool wants_pairs(const ApspCommand& command) {
   if (!command.predecessors.empty()) return false;
   const bool sparse_format =
@@ -134,8 +153,10 @@ void require_space_for_tables(const ApspCommand& command, double entries, Elemen
   constexpr int least_text_bytes = 2;
   for (const auto& [path, bytes] :
        {std::pair(command.output, bytes_of(type)), std::pair(command.predecessors, 4)}) {
-    if (!path.empty())
-      require_space(path, entries * (output_format(path) == VectorFormat::npy ? bytes : least_text_bytes));
+    if (path.empty()) continue;
+    const double taken = command.ranks != nullptr ? distributed::partial_bytes(file_replaced_by(path)) : 0;
+    require_space(path,
+                  entries * (output_format(path) == VectorFormat::npy ? bytes : least_text_bytes) - taken);
   }
 }
 
@@ -146,7 +167,10 @@ Outcome write_distances(const PathJob& job) {
   Runs runs(job, counts_first || (!command.output.empty() && !command.predecessors.empty()) ? 2 : 1);
   Outcome outcome = shape_of(job);
   std::vector<Output> outputs;
+  const bool ranks_write = spread_of(job) != nullptr && spread_of(job)->has_tables();
+  if (ranks_write) with_bar(job, [&](const Progress& progress) { spread_of(job)->write_tables(progress); });
   const auto add_rows = [&](const std::string& path, bool predecessors) {
+    if (ranks_write) return;
     outputs.push_back(
         {path, [&, predecessors](const io::Sink& sink) { write_rows(job, runs, path, predecessors, sink); }});
   };
@@ -173,11 +197,9 @@ Outcome write_distances(const PathJob& job) {
 }
 
 Outcome find_centralities(const PathJob& job) {
-  const std::vector<Centrality> each = [&] {
-    ProgressBar bar(job.plan.rows(), false);
-    std::int64_t done = 0;
-    return job.plan.centralities([&](std::int64_t rows) { bar.advance(rows - std::exchange(done, rows)); });
-  }();
+  const std::vector<Centrality> each = with_bar(job, [&](const Progress& progress) {
+    return std::visit([&](auto& plan) { return plan.centralities(progress); }, job.plan);
+  });
   Centrality all{.eccentricity = -HUGE_VAL};
   for (const Centrality& one : each) {
     all.reached += one.reached;
@@ -227,7 +249,7 @@ Outcome find_route(const PathJob& job, std::uint32_t goal) {
     write_output(job.command.output,
                  [&](const io::Sink& sink) { io::write_route(job.ids, route, row.distances, sink); });
   };
-  job.plan.for_each_block(follow, {.predecessors = true});
+  std::get<ApspPlan>(job.plan).for_each_block(follow, {.predecessors = true});
   return outcome;
 }
 

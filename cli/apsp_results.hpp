@@ -4,10 +4,12 @@
 #include <cmath>
 #include <cstdint>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "graph_input.hpp"
 #include "io/vertex_ids.hpp"
+#include "mpi/spread_plan.hpp"
 #include "summary.hpp"
 #include "warpfit/apsp.hpp"
 
@@ -26,15 +28,25 @@ struct ApspCommand : CommonOptions {
   bool centrality = false;
   std::string predecessors;  ///< A file, or empty for none.
   std::size_t budget_bytes = 0;
+  distributed::Ranks* ranks = nullptr;  ///< Null unless a launcher started the command.
+  bool restart = false;
 };
+
+using PathPlan = std::variant<ApspPlan, distributed::SpreadPlan>;
 
 struct PathJob {
   const ApspCommand& command;
   const io::VertexIds& ids;
   const std::vector<std::uint32_t>& sources;
   const std::vector<std::uint32_t>& targets;
-  const ApspPlan& plan;
+  PathPlan& plan;
 };
+
+/// As signed integers, no predecessor is -1.
+inline constexpr ElementType predecessor_type = ElementType::i32;
+
+/// Of a .npy file.
+std::string table_header(ElementType type, std::size_t rows, std::size_t columns);
 
 /// For the summary.
 struct Outcome {

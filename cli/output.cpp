@@ -60,6 +60,8 @@ fs::path ids_path(const fs::path& path) {
   return fs::path(path).replace_extension(".ids.csv");
 }
 
+fs::path file_replaced_by(const fs::path& path) { return is_stream(path) ? fs::path() : follow_links(path); }
+
 void require_writable(const fs::path& path) {
   if (is_standard_output(path)) return;
   check(access(path.c_str(), W_OK) == 0 || errno == ENOENT, path);

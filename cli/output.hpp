@@ -18,6 +18,9 @@ std::optional<io::VectorFormat> output_format(const std::filesystem::path& path)
 /// Where the ids of a .npy or .mtx result go: NAME.ids.csv. Empty for a format that holds its own.
 std::filesystem::path ids_path(const std::filesystem::path& path);
 
+/// The file that a result takes the place of, with links followed. Empty for a pipe or a device.
+std::filesystem::path file_replaced_by(const std::filesystem::path& path);
+
 /// Throws if `write_output` is bound to fail, so that the work need not be done first.
 void require_writable(const std::filesystem::path& path);
 

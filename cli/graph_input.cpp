@@ -102,6 +102,9 @@ std::vector<std::uint32_t> find_vertices(const std::string& option, const std::v
     std::vector<std::uint32_t> vertices;
     for (const std::string& value : values) {
       const bool is_file = value.starts_with('@') && !ids.find(value);
+      if (std::error_code unknown;
+          !is_file && !ids.find(value) && std::filesystem::is_regular_file(value, unknown))
+        throw InputError(fmt::format("'{0}' is no vertex; to read ids from that file, write @{0}", value));
       const auto found = is_file ? load_vertices(value.substr(1), ids) : io::find_vertices(value, ids);
       if (found.empty()) throw InputError("the list holds no ids");
       vertices.insert(vertices.end(), found.begin(), found.end());

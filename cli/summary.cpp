@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <iostream>
 
 #include "core/host_memory.hpp"
@@ -140,6 +141,8 @@ void Summary::print() const {
   if (!prints_summary(options_)) return;
   std::string lines;
   for (const auto& [key, text] : facts_) lines += fmt::format("{:8}{}\n", key, text);
+  // A name from a file must not steer the terminal.
+  std::ranges::replace_if(lines, [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; }, '?');
   // The name of a file need not be UTF-8.
   const std::string text =
       options_.json ? json_.dump(2, ' ', false, Json::error_handler_t::replace) + '\n' : lines + explanation_;

@@ -9,10 +9,12 @@ target_sources(
           edge_doubts.cpp
           edge_list.cpp
           edge_table.cpp
+          error_cells.cpp
           fortran.cpp
           graph.cpp
           graph_formats.cpp
           harwell_boeing.cpp
+          id_table.cpp
           matrix.cpp
           matrix_graph.cpp
           matrix_market.cpp

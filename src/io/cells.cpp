@@ -66,13 +66,17 @@ std::string unescape(std::string_view cell) {
   return text;
 }
 
-void append_cell(std::string& out, std::string_view text) {
+bool needs_apostrophe(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of('\''), text.size()));
   const bool is_negative_number =
       text.size() > 1 && text[0] == '-' && std::ranges::all_of(text.substr(1), is_digit);
-  const bool is_formula = text.find_first_of("=+-@") == 0 && !is_negative_number;
+  return text.find_first_of("=+-@") == 0 && !is_negative_number;
+}
+
+void append_cell(std::string& out, std::string_view text) {
   const bool needs_quotes = text.find_first_of(",;\t\"\r") != text.npos || text.find_first_of("#%") == 0;
   if (needs_quotes) out += '"';
-  if (is_formula) out += '\'';
+  if (needs_apostrophe(text)) out += '\'';
   for (const char c : text) out.append(c == '"' ? 2 : 1, c);
   if (needs_quotes) out += '"';
 }

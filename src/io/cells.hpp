@@ -24,7 +24,11 @@ std::size_t filled_cells(const Row& row);
 /// The text that a cell stands for.
 std::string unescape(std::string_view cell);
 
-/// Appends text as a CSV cell. What a spreadsheet would take for a formula gets an apostrophe before it.
+/// Whether a spreadsheet would take the text for a formula, or it would pass for such a text with its
+/// apostrophe.
+bool needs_apostrophe(std::string_view text);
+
+/// Appends text as a CSV cell, with an apostrophe before it if it needs one.
 void append_cell(std::string& out, std::string_view text);
 
 }  // namespace warpfit::io

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "chain/batch.hpp"
+#include "io/error_cells.hpp"
 #include "io/numbers.hpp"
 #include "io/scanner.hpp"
 #include "io/text.hpp"
@@ -20,13 +21,9 @@ std::size_t separator_at(std::string_view text) {
   return std::string_view(" \t\r,;xX[]()\"").find(text.front()) == std::string_view::npos ? 0 : 1;
 }
 
-/// A spreadsheet's errors, such as #N/A and #REF!, stand where a dimension should and are no comments.
 std::string_view without_comment(std::string_view line) {
-  const std::size_t start = line.find('#');
-  if (start == std::string_view::npos) return line;
-  const std::size_t end = line.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ", start + 1);
-  const bool is_error = end > start + 1 && end == line.find_first_of("/!?", start) && end < line.size();
-  return is_error ? line : line.substr(0, start);
+  const std::size_t start = std::min(line.find('#'), line.size());
+  return starts_with_error_cell(line.substr(start)) ? line : line.substr(0, start);
 }
 
 /// The words of a line, up to any comment.
@@ -134,9 +131,23 @@ void read_line(std::string_view line, Chains& chains) {
   chains.offsets.push_back(chains.dimensions.size());
 }
 
+/// Skips a title and a header, in which no word starts as a number does. It skips nothing if that is all
+/// there is.
+std::string_view without_titles(std::string_view text) {
+  for (Scanner scanner(text); !scanner.rest().empty();) {
+    const std::string_view rest = scanner.rest();
+    const Words words(scanner.line());
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      if (is_digit(words[i][0]) || words[i][0] == '#' || to_real(words[i])) return rest;
+    }
+  }
+  return text;
+}
+
 Chains read_lines(Text& text) {
   Chains chains;
-  for (Scanner scanner(text.view()); !scanner.rest().empty();) read_line(scanner.line(), chains);
+  for (Scanner scanner(without_titles(text.view())); !scanner.rest().empty();)
+    read_line(scanner.line(), chains);
   if (chains.size() == 0) fail(text.view(), "there is no chain: a line needs at least two dimensions");
   return chains;
 }

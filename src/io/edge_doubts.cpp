@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "io/numbers.hpp"
+#include "io/punctuation.hpp"
 #include "io/scanner.hpp"
 
 namespace warpfit::io {
@@ -55,10 +56,14 @@ bool most_ids_are_numbers(const VertexIds& ids) {
   return to_id_number(ids.text(ids.size() / 2)).has_value();  // Numbers sort before other names.
 }
 
-/// Notes the first two ids that are the same but for letter case or a full stop at the end.
+/// Notes the first two ids that are the same but for letter case, a full stop at the end, or an unseen blank.
 void note_near_twins(Graph& graph) {
   const auto fold = [&](std::uint32_t vertex) {
     std::string name = lower_case(graph.ids.text(vertex));
+    for (const std::string_view unseen : {"\xC2\xA0", "\xE2\x80\x8B", "\xEF\xBB\xBF"}) {
+      if (name.ends_with(unseen)) name.resize(name.size() - unseen.size());
+      if (name.starts_with(unseen)) name.erase(0, unseen.size());
+    }
     if (name.ends_with('.')) name.pop_back();
     return name;
   };
@@ -78,6 +83,11 @@ void refuse_other_tables(const EdgeTable& table, const GraphOptions& options) {
   const std::string_view first = table.sample[0][0];
   if (first.find_first_of("([") == 0 && first.find_first_of(")]") == first.npos && table.rows[0] != '"') {
     fail(first, "the bracket in ", quote(first), " would be part of an id; remove it, or quote the id");
+  }
+  const auto has_label = [](const Row& row) { return row[0].ends_with(':'); };
+  if (table.separator == ' ' && !options.names_ends() && std::ranges::all_of(table.sample, has_label)) {
+    fail(first, "this looks like an adjacency list; write one edge a line, or if ", quote(first),
+         " is an id, name the columns with --from and --to");
   }
   if (!options.names_ends() && is_square_matrix(table)) {
     fail(table.rows, "this looks like an adjacency matrix; save it as .npy or Matrix Market, or if it is an ",
@@ -109,6 +119,28 @@ void review_edges(const Text& text, const EdgeTable& table, std::string_view fir
                                quote(first_name), " among numbers"));
   }
   note_near_twins(graph);
+}
+
+// Where semicolons separate cells, points often group thousands, and smaller numbers then have none.
+void review_weights(const EdgeTable& table, std::size_t column, Graph& graph) {
+  if (table.separator != ';') return;
+  std::string_view grouped;
+  bool has_whole = false;
+  for (const Row& row : table.sample) {
+    if (column >= row.size() || row[column].empty()) continue;
+    std::string spelling(row[column]);
+    std::ranges::replace(spelling, '.', ',');
+    if (spelling == row[column]) {
+      has_whole = true;
+    } else if (might_group_thousands(spelling)) {
+      grouped = row[column];
+    } else {
+      return;
+    }
+  }
+  if (has_whole && !grouped.empty())
+    graph.notes.push_back(
+        join("the point in ", quote(grouped), " was read as a decimal point, not as thousands"));
 }
 
 }  // namespace warpfit::io

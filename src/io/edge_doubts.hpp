@@ -15,4 +15,7 @@ void refuse_other_tables(const EdgeTable& table, const GraphOptions& options);
 void review_edges(const Text& text, const EdgeTable& table, std::string_view first_name,
                   const GraphOptions& options, Graph& graph);
 
+/// Notes where a point in the weights may group thousands.
+void review_weights(const EdgeTable& table, std::size_t column, Graph& graph);
+
 }  // namespace warpfit::io

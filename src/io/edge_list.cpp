@@ -11,6 +11,7 @@
 #include "io/chunks.hpp"
 #include "io/edge_doubts.hpp"
 #include "io/edge_table.hpp"
+#include "io/error_cells.hpp"
 #include "io/graph_formats.hpp"
 #include "io/numbering.hpp"
 #include "io/numbers.hpp"
@@ -212,6 +213,7 @@ const char* name_separator(char separator) {
 
 Graph read_edge_list(const Text& text, const GraphOptions& options) {
   const Preamble preamble = read_preamble(text.view(), options);
+  refuse_error_cells(text.view());
   const EdgeTable table = find_edge_table(text.view(), options);
   if (!preamble.is_konect) refuse_other_tables(table, options);
   const Convention convention = preamble.is_konect ? Convention{.third_is_weight = true} : Convention{};
@@ -225,6 +227,7 @@ Graph read_edge_list(const Text& text, const GraphOptions& options) {
     apply_konect_counts(text, preamble.counts, graph);
   } else {
     review_edges(text, table, first_name, options, graph);
+    if (columns.weight) review_weights(table, *columns.weight, graph);
   }
   return graph;
 }

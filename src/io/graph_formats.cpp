@@ -45,6 +45,8 @@ void require_edges(const Text& text, std::uint64_t found, std::uint64_t promised
 double read_weight(std::string_view word) {
   if (word.empty()) fail(word, "the weight is blank");
   const auto weight = to_real(word);
+  if (!weight && word.find(',') != word.npos && is_digit(word.back()))
+    fail(word, "the weight ", quote(word), " is not a plain number; write it with no thousands separator");
   if (!weight || std::isnan(*weight)) fail(word, "the weight ", quote(word), " is not a number");
   return *weight;
 }

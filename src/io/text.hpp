@@ -26,7 +26,7 @@ template <class... Parts>
   throw ParseError(where, join(cause...));
 }
 
-/// A word of the file for a message: in quotes, short, and with every byte but printable ASCII escaped.
+/// A word of the file for a message: in quotes, short, and with what the eye could miss escaped.
 std::string quote(std::string_view word);
 
 std::string lower_case(std::string_view word);

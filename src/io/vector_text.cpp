@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "io/chunks.hpp"
+#include "io/error_cells.hpp"
 #include "io/numbers.hpp"
 #include "io/punctuation.hpp"
 #include "io/scanner.hpp"
@@ -156,6 +157,7 @@ Vector read_columns(std::string_view rows, const Chunks& chunks, Shape shape) {
 }  // namespace
 
 Vector read_vector_text(Text& text, std::uint64_t length) {
+  refuse_error_cells(text.view());
   Table table = split_off_header(text.view(), length);
   table.rows = remove_punctuation(text, table.rows, meaning_of_comma(table, length));
   const Chunks chunks(table.rows, count_records);

@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "io/cells.hpp"
+#include "io/id_table.hpp"
 #include "io/numbers.hpp"
-#include "io/scanner.hpp"
 #include "io/text.hpp"
 
 namespace warpfit::io {
@@ -16,20 +16,15 @@ namespace {
 /// Also takes an id as `append` writes it.
 std::optional<std::uint32_t> find_cell(std::string_view cell, const VertexIds& ids) {
   const std::string id = unescape(cell);
-  const auto vertex = ids.find(id);
-  return vertex || !id.starts_with('\'') ? vertex : ids.find(id.substr(1));
+  const auto unguarded = id.starts_with('\'') ? ids.find(id.substr(1)) : std::nullopt;
+  const auto literal = ids.find(id);
+  return unguarded && (!literal || needs_apostrophe(id.substr(1))) ? unguarded : literal;
 }
 
 [[noreturn]] void fail_unknown(std::string_view cell, const VertexIds& ids) {
   if (ids.size() == 0) fail(cell, "the graph has no vertex ", quote(cell), ", nor any other");
   fail(cell, "the graph has no vertex ", quote(cell), "; its ", ids.size(), " ids run from ",
        quote(ids.text(0)), " to ", quote(ids.text(ids.size() - 1)));
-}
-
-bool is_header(std::string_view line, const VertexIds& ids) {
-  constexpr std::array names{"vertex", "node", "id", "name", "source", "sources"};
-  const Row row = split_row(line, ',');
-  return row.size() == 1 && !ids.find(row[0]) && std::ranges::count(names, lower_case(row[0])) > 0;
 }
 
 }  // namespace
@@ -84,10 +79,11 @@ std::uint32_t require_vertex(std::string_view cell, const VertexIds& ids) {
 }
 
 std::vector<std::uint32_t> find_vertices(std::string_view list, const VertexIds& ids) {
-  if (const auto whole = ids.find(list)) return {*whole};
-  // A name may hold blanks and semicolons, so only numbers are split by them.
+  if (const auto whole = ids.find(list); whole && list.find_first_of("'\"") != 0) return {*whole};
+  // A name may hold blanks, so only numbers are split by them.
   char separator = ',';
-  if (!ids.has_names() && list.find(',') == list.npos) separator = list.find(';') == list.npos ? ' ' : ';';
+  if (list.find(',') == list.npos)
+    separator = list.find(';') != list.npos ? ';' : ids.has_names() ? ',' : ' ';
   Row cells;
   if (!split_row(list, separator, cells)) fail(list, "a quote is not closed in ", quote(list));
   std::vector<std::uint32_t> vertices;
@@ -101,11 +97,13 @@ std::vector<std::uint32_t> read_vertices(std::string_view bytes, std::string_vie
                                          const VertexIds& ids) {
   return read_text(bytes, name, [&](const Text& text) {
     std::vector<std::uint32_t> vertices;
-    for (Scanner scanner(text.view()); scanner.find_record();) {
-      std::string_view line = scanner.line();
-      if (line.ends_with('\r')) line.remove_suffix(1);
-      if (vertices.empty() && is_header(line, ids)) continue;
-      std::ranges::copy(find_vertices(line, ids), std::back_inserter(vertices));
+    const IdTable table = find_id_table(text.view(), ids);
+    for (const std::string_view line : table.lines) {
+      if (table.names.size() <= 1) {
+        std::ranges::copy(find_vertices(line, ids), std::back_inserter(vertices));
+      } else if (const Row row = table.cells(line); !row.empty()) {
+        vertices.push_back(require_vertex(row[table.id_column], ids));
+      }
     }
     if (vertices.empty()) fail(text.view(), "the file holds no ids");
     return vertices;

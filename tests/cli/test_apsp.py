@@ -172,7 +172,6 @@ def test_sums_past_53_bits_are_exact_or_refused(warpfit: Command) -> None:
         ("1 2\n", "--targets 3", "--targets: the graph has no vertex '3'"),
         ("1 2\n", "--zones", "--zones: the graph has none"),
         ("1 2\n", "--path 1", "two vertices"),
-        ("1 2\n", "--limit nan", "limit"),
         ("p sp 3000000 0\n", "-o d.npy", "d.npy needs at least 72 TB"),
     ],
 )

@@ -7,6 +7,7 @@ option(WARPFIT_CLI "Build the command" ${PROJECT_IS_TOP_LEVEL})
 option(WARPFIT_TESTS "Build the tests" ${WARPFIT_CLI})
 option(WARPFIT_PYTHON "Build the Python module" OFF)
 option(WARPFIT_MPI "Spread shortest paths over ranks if an MPI library is found" ${WARPFIT_CLI})
+option(WARPFIT_PETSC "Build the PETSc matrix type if PETSc is found" ${WARPFIT_CLI})
 cmake_dependent_option(WARPFIT_BENCH "Build the benchmarks, which read files as the command does" ON WARPFIT_CLI OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

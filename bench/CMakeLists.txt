@@ -20,6 +20,7 @@ target_link_libraries(bench_apsp PRIVATE warpfit_bench warpfit_files)
 set_source_files_properties(apsp/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_subdirectory(advise)
+add_subdirectory(distributed)
 
 add_executable(bench_chain chain.cpp)
 target_link_libraries(bench_chain PRIVATE warpfit)

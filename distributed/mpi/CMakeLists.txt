@@ -12,7 +12,7 @@ if(WARPFIT_HAS_CUDA)
   target_link_libraries(warpfit_ranks PRIVATE CUDA::cudart_static)
 endif()
 
-if(MPI_FOUND)
+if(WARPFIT_MPI AND MPI_FOUND)
   add_library(warpfit_mpi MODULE module.cpp)
   target_include_directories(warpfit_mpi PRIVATE ..)
   target_link_libraries(warpfit_mpi PRIVATE MPI::MPI_CXX)

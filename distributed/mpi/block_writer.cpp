@@ -1,6 +1,5 @@
 #include "mpi/block_writer.hpp"
 
-#include <csignal>
 #include <utility>
 
 #include "warpfit/error.hpp"
@@ -15,7 +14,6 @@ constexpr std::chrono::seconds sync_period(1);
 
 BlockWriter::BlockWriter(const Engine& engine, std::string path, std::int64_t& kept_blocks)
     : engine_(engine), path_(std::move(path)), kept_blocks_(kept_blocks) {
-  std::signal(SIGXFSZ, SIG_IGN);  // Past a limit on file size, a write then fails as on a full disk.
   if (const char* cause = engine.open(path_.c_str()))
     throw Error("cannot open " + path_ + ", which every rank must see: " + cause);
 }

@@ -17,6 +17,7 @@ struct Options {
   CommonOptions common;
   std::string method = "cg";
   std::size_t sweep = 0;
+  std::vector<std::string> candidates;
 };
 
 /// The difference between a longer run and a shorter one, which share all that is not an iteration.
@@ -42,12 +43,18 @@ struct Planned {
   Explanation explanation;
 };
 
+/// A graph's name goes on with that of its product.
+std::string name_of(const Explanation& explanation) {
+  const std::string& name = explanation.chosen().name;
+  return name == "graph" ? name + " " + explanation.layout.substr(0, explanation.layout.find(':')) : name;
+}
+
 /// Returns the ratio, or nothing if the method does not suit the matrix.
 std::optional<double> measure(const Gpu& gpu, const Input& input, const Options& options) {
   const std::shared_ptr<const Csr> host = input.make();
   if (host->rows != host->columns) return std::nullopt;
   const DeviceCsr matrix(gpu, *host, ElementType::f64);
-  const HostArray<double> b(host->rows, [](std::size_t i) { return std::sin(static_cast<double>(i)); });
+  const HostArray<double> b(host->rows, [](std::size_t i) { return std::sin(static_cast<double>(i * i)); });
   const DeviceMemory device_b = gpu.upload<double>(b), device_x = allocate(b.size() * sizeof(double));
   const auto span = [&](const DeviceMemory& memory) {
     return on_device(static_cast<double*>(memory.get()), b.size());
@@ -94,13 +101,22 @@ std::optional<double> measure(const Gpu& gpu, const Input& input, const Options&
   const double us = iteration_us(gpu, planned.solve, found.iterations);
   fmt::print("| {}{} | {:.2f} | {:.1f} | {:.2f} | {} | {} | {} | {} |\n", input.name,
              input.held_out ? " (held out)" : "", us, peer.us, peer.us / us, found.iterations, solution,
-             planned.explanation.chosen().name, peer.name);
+             name_of(planned.explanation), peer.name);
   const std::vector<PricedCandidate>& candidates = planned.explanation.candidates;
   for (const PricedCandidate& other :
        std::span(candidates).first(std::min(options.sweep, candidates.size()))) {
     fmt::print("| | {:.2f} | | | | | {}, predicted {:.2f} | |\n",
                iteration_us(gpu, plan(other.name).solve, found.iterations), other.name,
                other.prediction.middle_us());
+  }
+  for (const std::string& name : options.candidates) {
+    try {
+      const Planned other = plan(name);
+      fmt::print("| | {:.2f} | | | | | {} | |\n", iteration_us(gpu, other.solve, found.iterations),
+                 name_of(other.explanation));
+    } catch (const InputError&) {
+      fmt::print("| | | | | | | {} declines | |\n", name);
+    }
   }
   std::fflush(stdout);
   return peer.us / us;
@@ -137,6 +153,7 @@ int main(int argc, char** argv) {
         ->check(CLI::IsMember({"cg", "jacobi", "pagerank"}))
         ->capture_default_str();
     app.add_option("--sweep", options.sweep, "Also time so many of the planner's candidates");
+    app.add_option("--candidates", options.candidates, "Also time these")->delimiter(',');
   };
   return Program{"Times whole iterations in f64 beside cuSPARSE and cuBLAS.", options.common, add_options,
                  [&] { return work(options); }}

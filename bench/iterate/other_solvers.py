@@ -35,7 +35,7 @@ def main() -> None:
     for index, path in enumerate(parser.parse_args().matrices):
         with lzma.open(path) as file:
             matrix = scipy.io.mmread(file, spmatrix=True).tocsr()
-        b = np.sin(np.arange(matrix.shape[0]))
+        b = np.sin(np.arange(matrix.shape[0]) ** 2)
         on_gpu = (cupyx.scipy.sparse, cupyx.scipy.sparse.csr_matrix(matrix), cupy.asarray(b))
         if index == 0:
             solve(*on_gpu)  # CuPy compiles its kernels.

@@ -1,6 +1,5 @@
-// Your own iteration on the GPU. Its per-row steps and sums run inside the product where the matrix fits in
-// shared memory, and else in one kernel after it. Compile it with nvcc, and link the CMake target
-// warpfit::loop. docs/loops.md describes it.
+// Your own iteration on the GPU. Its per-row steps and sums run inside the product. Compile it with nvcc, and
+// link the CMake target warpfit::loop. docs/loops.md describes it.
 #pragma once
 
 #include "iterate/loop_gpu.cuh"  // IWYU pragma: export

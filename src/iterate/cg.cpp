@@ -1,141 +1,16 @@
-// Conjugate gradients (Hestenes and Stiefel, 1952) in two passes an iteration.
-//
-// The product is of z, the preconditioned residual, and A p follows by the same recurrence as p, so that p
-// need not be whole before the product starts. The step along p is added to x one pass late, when p is read
-// anyway.
-//
-// When the recurrence's residual is small enough, the same two passes put x in the place of z and find the
-// true one. If that is still too large, the method starts again from it, for as long as that helps.
+// Conjugate gradients (Hestenes and Stiefel, 1952): a resident kernel takes one pass an iteration, and
+// everything else two.
 #include <bit>
 #include <cmath>
 
 #include "core/convert.hpp"
-#include "iterate/converge.hpp"
+#include "iterate/cg_one_pass.hpp"
+#include "iterate/cg_two_passes.hpp"
 #include "iterate/symmetry.hpp"
 
 namespace warpfit::WARPFIT_SIDE {
 namespace cg {
 namespace {
-
-enum class Stage : std::uint8_t { check, iterate, publish };
-
-struct State : Record {
-  Stage stage = Stage::check;
-  bool broke_down = false;
-  double alpha = 0;
-  double beta = 0;
-  double r_dot_z = 0;
-  double per_b_squared = 0;
-  double aim = 0;  ///< For the recurrence's residual, before the true one is found.
-  double last_residual = HUGE_VAL;
-};
-
-template <class T>
-struct Arrays {
-  T* b;
-  T* x;
-  T* p;
-  T* q;  ///< A p.
-  T* r;
-  T* z;              ///< The same as r, with no preconditioner.
-  const T* inverse;  ///< Of the diagonal, or null.
-};
-
-template <class T>
-struct NewDirection : Arrays<T> {
-  static constexpr int sums = 1;
-
-  template <class Touch>
-  WARPFIT_KERNEL void reads(Touch touch) const {
-    for (const T* vector : {this->p, this->x, this->z, this->q}) touch(vector);
-  }
-
-  WARPFIT_KERNEL void row(const State& state, std::uint32_t i, T product, double* sum) const {
-    const Arrays<T>& v = *this;
-    if (state.stage == Stage::check) {
-      const T b = v.b[i];
-      v.q[i] = b - product;
-      sum[0] += static_cast<double>(b) * b;
-      return;
-    }
-    const T old_p = v.p[i];
-    const T x = v.x[i] + static_cast<T>(state.alpha) * old_p;
-    const T p = v.z[i] + static_cast<T>(state.beta) * old_p;
-    const T q = product + static_cast<T>(state.beta) * v.q[i];
-    v.x[i] = x;
-    v.p[i] = p;
-    v.q[i] = q;
-    sum[0] += static_cast<double>(p) * q;
-  }
-
-  WARPFIT_KERNEL bool finish(State& state, const double* totals) const {
-    if (state.stage == Stage::check) state.per_b_squared = 1 / totals[0];
-    if (state.stage != Stage::iterate) return true;
-    state.alpha = state.r_dot_z / totals[0];
-    // The recurrence for A p may have drifted, so a fresh start decides whether the matrix is to blame.
-    state.broke_down = totals[0] <= 0;
-    if (state.broke_down) state.stage = Stage::publish;
-    return true;
-  }
-};
-
-template <class T>
-struct NewResidual : Arrays<T> {
-  static constexpr int sums = 2;
-
-  template <class Touch>
-  WARPFIT_KERNEL void reads(Touch touch) const {
-    touch(this->r);
-    touch(this->q);
-    touch(this->inverse);
-  }
-
-  WARPFIT_KERNEL void row(const State& state, std::uint32_t i, T, double* sum) const {
-    const Arrays<T>& v = *this;
-    if (state.stage == Stage::publish) {
-      v.z[i] = v.x[i];
-      return;
-    }
-    const T inverse = v.inverse != nullptr ? v.inverse[i] : 1;
-    const T r = state.stage == Stage::check ? v.q[i] : v.r[i] - static_cast<T>(state.alpha) * v.q[i];
-    v.r[i] = r;
-    if (v.inverse != nullptr) v.z[i] = inverse * r;
-    if (state.stage == Stage::check) v.p[i] = v.q[i] = 0;
-    sum[0] += static_cast<double>(r) * r;
-    sum[1] += static_cast<double>(r) * (inverse * r);
-  }
-
-  WARPFIT_KERNEL bool finish(State& state, const double* totals) const {
-    if (state.stage == Stage::publish) {
-      state.stage = Stage::check;
-      return true;
-    }
-    state.residual = std::sqrt(totals[0] * state.per_b_squared);
-    state.beta = state.stage == Stage::check ? 0 : totals[1] / state.r_dot_z;
-    state.r_dot_z = totals[1];
-    if (!std::isfinite(state.residual)) return state.end(Ending::not_finite);
-    if (state.stage == Stage::check) return restart(state);
-    state.note(state.residual);
-    if (state.residual <= state.aim || state.iterations >= state.most_iterations)
-      state.stage = Stage::publish;
-    return true;
-  }
-
-  /// The residual is the true one.
-  WARPFIT_KERNEL static bool restart(State& state) {
-    constexpr double least_gain = 0.7;
-    constexpr double beyond_rounding = std::numeric_limits<T>::epsilon() / 100;
-    if (state.residual <= state.tolerance) return state.end(Ending::converged);
-    if (state.iterations >= state.most_iterations) return state.end(Ending::limit);
-    if (state.residual > least_gain * state.last_residual)
-      return state.end(state.broke_down ? Ending::breakdown : Ending::stalled);
-    state.aim = std::fmin(std::fmax(state.tolerance, beyond_rounding), state.residual / 4);
-    state.last_residual = state.residual;
-    state.alpha = 0;
-    state.stage = Stage::iterate;
-    return true;
-  }
-};
 
 template <class T>
 void require_finite(Stream stream, const T* vector, std::int64_t size, const char* name) {
@@ -166,18 +41,28 @@ void scale(Stream stream, T* vector, std::int64_t size, int exponent) {
   for_each(stream, size, [=] WARPFIT_KERNEL(std::int64_t i) { vector[i] = std::ldexp(vector[i], exponent); });
 }
 
+/// Jacobi's, or else one power of two near the largest. That changes no digit, and keeps A A p within range.
 template <class T>
-void invert_diagonal(Stream stream, const CsrView csr, T* inverse) {
+void set_preconditioner(Stream stream, const CsrView csr, bool jacobi, T* diagonal, T* inverse) {
   for_each(stream, csr.rows,
-           [=] WARPFIT_KERNEL(std::int64_t i) { inverse[i] = static_cast<T>(1 / element_of<T>(csr, i, i)); });
+           [=] WARPFIT_KERNEL(std::int64_t i) { diagonal[i] = static_cast<T>(element_of<T>(csr, i, i)); });
+  const double largest = jacobi ? 0 : largest_of(stream, diagonal, csr.rows);
+  const int exponent = std::max(std::ilogb(largest), std::numeric_limits<T>::min_exponent);
+  for_each(stream, csr.rows, [=] WARPFIT_KERNEL(std::int64_t i) {
+    if (!jacobi) diagonal[i] = std::ldexp(T{1}, exponent);
+    inverse[i] = 1 / diagonal[i];
+  });
 }
 
 template <class T>
 class Cg final : public Method<T, CgRequest<T>> {
  public:
-  Cg(const Csr& csr, const CgOptions& options)
+  Cg(const Csr& csr, const MatrixView& view, const CgOptions& options)
       : rows_(csr.rows),
-        vectors_(options.jacobi ? 7 : 5, rows_),
+        vectors_(may_be_held()    ? 9
+                 : options.jacobi ? 7
+                                  : 5,
+                 rows_),
         v_{vectors_[0],
            vectors_[1],
            vectors_[2],
@@ -185,10 +70,12 @@ class Cg final : public Method<T, CgRequest<T>> {
            vectors_[4],
            vectors_[options.jacobi ? 5 : 4],
            options.jacobi ? vectors_[6] : nullptr},
-        loop_(State{}, {options.stream, options.candidate},
-              over_product<T>(view_of(csr), v_.z, NewDirection<T>{v_}),
-              over_rows<T>(rows_, NewResidual<T>{v_})) {
-    if (options.jacobi) invert_diagonal(options.stream, csr, vectors_[6]);
+        loop_({options.stream, options.candidate}, lap(2, whole_iteration(view, 0), whole_iteration(view, 1)),
+              lap(1, over_product<T>(view, v_.z, NewDirection<T>{v_}),
+                  over_rows<T>(rows_, NewResidual<T>{v_}))) {
+    if (loop_.is_resident()) fill(options.stream, pairs(0), 0, 2 * bytes());
+    if (loop_.is_resident() || options.jacobi)
+      set_preconditioner(options.stream, csr, options.jacobi, v_.q, vectors_[6]);
     finish(options.stream);
   }
 
@@ -213,6 +100,21 @@ class Cg final : public Method<T, CgRequest<T>> {
 
   [[nodiscard]] std::size_t bytes() const { return rows_ * sizeof(T); }
 
+  [[nodiscard]] bool may_be_held() const { return side_memory == Memory::device && rows_ <= most_held_rows; }
+
+  /// Each takes the place of two vectors.
+  [[nodiscard]] Pair<T>* pairs(int turn) const {
+    return reinterpret_cast<Pair<T>*>(vectors_[turn == 0 ? 4 : 7]);
+  }
+
+  /// Its diagonal takes the place of q.
+  [[nodiscard]] Pass<T, WholeIteration<T>, 2> whole_iteration(const MatrixView& view, int turn) const {
+    const auto step =
+        may_be_held() ? WholeIteration<T>{v_.b, v_.x, v_.p, v_.q, vectors_[6], pairs(turn), pairs(1 - turn)}
+                      : WholeIteration<T>{};
+    return over_two_products(view, step.old_pairs, step);
+  }
+
   void take(const CgRequest<T>& request) const {
     const Stream stream = request.stream;
     copy(stream, v_.b, request.b.data, bytes());
@@ -227,8 +129,9 @@ class Cg final : public Method<T, CgRequest<T>> {
     const Stream stream = request.stream;
     scale(stream, v_.b, rows_, -exponent);
     if (request.guess.size > 0) scale(stream, v_.x, rows_, -exponent);
-    copy(stream, v_.z, v_.x, bytes());
-    State state{watch_.record(request.stopping, defaults, std::max<std::int64_t>(10 * rows_, 1000))};
+    if (!loop_.is_resident()) copy(stream, v_.z, v_.x, bytes());
+    State<T> state{watch_.record(request.stopping, defaults, std::max<std::int64_t>(10 * rows_, 1000)),
+                   loop_.is_resident() ? Stage::publish : Stage::check};
     Convergence convergence = watch_.run(loop_, state, request.stopping, stream);
     scale(stream, v_.x, rows_, exponent);
     if (exponent > 0 && std::isinf(largest_of(stream, v_.x, rows_))) state.ending = Ending::not_finite;
@@ -238,7 +141,7 @@ class Cg final : public Method<T, CgRequest<T>> {
   std::int64_t rows_;
   VectorSet<T> vectors_;
   Arrays<T> v_;
-  Loop<State, T, NewDirection<T>, NewResidual<T>> loop_;
+  Loop<State<T>> loop_;
   Watch watch_;
 };
 
@@ -247,7 +150,8 @@ class Cg final : public Method<T, CgRequest<T>> {
 
 template <class T>
 std::unique_ptr<Method<T, CgRequest<T>>> plan_cg(const MatrixView& matrix, const CgOptions& options) {
-  return std::make_unique<cg::Cg<T>>(validated_symmetric(options.stream, matrix, element_type<T>()), options);
+  const Csr csr = validated_symmetric(options.stream, matrix, element_type<T>());
+  return std::make_unique<cg::Cg<T>>(csr, view_of(csr), options);
 }
 
 template std::unique_ptr<Method<float, CgRequest<float>>> plan_cg(const MatrixView&, const CgOptions&);

@@ -78,7 +78,7 @@ class Watch {
   }
 
  private:
-  static constexpr std::size_t most_laps = 4096;
+  static constexpr std::size_t most_laps = 2048;
 
   Buffer history_{2 * most_laps * sizeof(double), side_memory};
 };

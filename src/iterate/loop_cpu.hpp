@@ -1,8 +1,7 @@
 // A loop on the CPU: each product, and then one sweep over the rows. See pass.hpp.
 #pragma once
 
-#include <array>
-#include <tuple>
+#include <functional>
 #include <vector>
 
 #include "core/side.hpp"
@@ -12,32 +11,41 @@ namespace warpfit::on_cpu {
 
 class LoopPlan {
  public:
-  LoopPlan(std::span<const PassShape> passes, ElementType type, const LoopOptions& options);
+  LoopPlan(const LapShape& lap, const LoopOptions& options);
+
+  /// Returns where the pass's product is, or null if it has none.
+  [[nodiscard]] const void* multiply(std::size_t pass) const;
 
   Products products;
   Explanation explanation;
   bool threaded;
+
+ private:
+  Buffer y_;
 };
 
-template <class State, class T, class... Steps>
+template <class State>
 class Loop {
  public:
-  Loop(const State&, const LoopOptions& options, Pass<T, Steps>... passes)
-      : passes_(passes...),
-        plan_(std::array<PassShape, sizeof...(Steps)>{passes...}, element_type<T>(), options) {}
+  /// The first lap is for a GPU.
+  template <class Held, class... Passes>
+  Loop(const LoopOptions& options, const Held&, const Lap<Passes...>& lap)
+      : plan_(lap.shape(), options), run_lap_([lap](Loop& loop, State& state) {
+          std::size_t index = 0;
+          return std::apply(
+              [&](const auto&... passes) { return (loop.run_pass(passes, index++, state) && ...); },
+              lap.passes);
+        }) {}
 
   /// Goes round at most `laps` times. Returns whether a step ended the loop.
   bool run(State& state, std::uint32_t laps, Stream = nullptr) {
-    const auto run_lap = [&](const auto&... passes) {
-      std::size_t index = 0;
-      return (run_pass(passes, index++, state) && ...);
-    };
     for (std::uint32_t lap = 0; lap < laps; ++lap) {
-      if (!std::apply(run_lap, passes_)) return true;
+      if (!run_lap_(*this, state)) return true;
     }
     return false;
   }
 
+  [[nodiscard]] bool is_resident() const { return false; }
   [[nodiscard]] const Explanation& explain() const { return plan_.explanation; }
 
  private:
@@ -45,7 +53,7 @@ class Loop {
   static constexpr int ways = 4;                    ///< Sums that do not wait for each other.
 
   /// The state and the step are copies, which no store can change.
-  template <class Step>
+  template <class T, class Step>
   static void sweep(const Step step, const State state, const T* product, std::int64_t row, std::int64_t end,
                     double* totals) {
     double sums[ways][Step::sums]{};
@@ -58,9 +66,9 @@ class Loop {
     for (int k = 0; k < Step::sums; ++k) totals[k] = (sums[0][k] + sums[1][k]) + (sums[2][k] + sums[3][k]);
   }
 
-  template <class Step>
-  bool run_pass(const Pass<T, Step>& pass, std::size_t index, State& state) {
-    const auto* product = static_cast<const T*>(plan_.products.multiply(index, nullptr));
+  template <class T, class Step, int Vectors>
+  bool run_pass(const Pass<T, Step, Vectors>& pass, std::size_t index, State& state) {
+    const auto* product = static_cast<const T*>(plan_.multiply(index));
     const std::int64_t chunks = divide_up(pass.rows, chunk_rows);
     partials_.resize(chunks * Step::sums);
 #pragma omp parallel for schedule(static) if (plan_.threaded)
@@ -73,8 +81,8 @@ class Loop {
     return pass.step.finish(state, totals);
   }
 
-  std::tuple<Pass<T, Steps>...> passes_;
   LoopPlan plan_;
+  std::function<bool(Loop&, State&)> run_lap_;
   std::vector<double> partials_;
 };
 

@@ -1,62 +1,51 @@
 // A loop on the GPU, which tests for its own end. See pass.hpp.
 #pragma once
 
-#include <array>
-
+#include "iterate/fused.cuh"
 #include "iterate/resident.cuh"
 
 namespace warpfit::on_gpu {
 
 /// It holds copies of the matrices and the addresses in the steps, and serves one run at a time.
-template <class State, class T, class... Steps>
+template <class State>
 class Loop {
  public:
   /// The first argument only gives the type of the state.
-  Loop(const State&, const LoopOptions& options, Pass<T, Steps>... passes)
-      : device_(gpu::current_device()),
-        plan_(std::array<PassShape, Kernel::count>{passes...}, element_type<T>(), options,
+  template <class... Passes>
+  Loop(const State&, const LoopOptions& options, Passes... passes)
+      : Loop(options, lap(1, passes...), lap(1, passes...)) {}
+
+  /// A method in two forms: `held` is for one resident kernel, and `launched` for anything else.
+  template <class... Held, class... Launched>
+  Loop(const LoopOptions& options, const Lap<Held...>& held, const Lap<Launched...>& launched)
+      : plan_(held.shape(), launched.shape(), options,
               [](const Profile& profile, int threads, std::int64_t blocks) {
-                return Rounds<Kernel>::teams(profile, threads, 0, blocks);
+                return Rounds<Resident<State, Held...>>::teams(profile, threads, 0, blocks);
               }),
-        control_(sizeof(Control<State>), Memory::device),
-        partials_(2 * most_blocks() * Kernel::most_sums * sizeof(double), Memory::device),
-        kernel_{{passes.step...}, {},        {static_cast<const T*>(passes.x)...},
-                {passes.rows...}, control(), partials_.as<double>().data} {
-    if (plan_.team) {
-      std::ranges::copy(plan_.held, kernel_.matrices);
-      rounds_.emplace(*plan_.team);
-      return;
-    }
-    std::size_t index = 0;
-    const std::array queues{queue_for(passes, index++)...};
-    graph_.emplace([&](Stream stream) {
-      for (std::size_t i = 0; i < plan_.laps_per_graph * queues.size(); ++i)
-        queues[i % queues.size()](stream);
-    });
-  }
+        passes_(is_resident() ? sizeof...(Held) : sizeof...(Launched)),
+        launch_(is_resident() ? hold(held) : capture(launched, options.stream)) {}
 
   /// Goes round at most `laps` times, and waits. Returns whether a step ended the loop.
   bool run(State& state, std::uint32_t laps, Stream stream = nullptr) {
     gpu::require_device(device_);
-    if (laps > (UINT32_MAX - 1) / Kernel::count) throw LimitError("one run takes fewer than 2^32 passes");
-    Control<State> now{state, laps * Kernel::count};
+    if (laps > (UINT32_MAX - 1) / passes_) throw LimitError("one run takes fewer than 2^32 passes");
+    Control<State> now{state, laps * passes_};
     copy(stream, control(), &now, sizeof now);
-    while (!now.ended && now.passes_left > 0) {
-      if (rounds_) rounds_->run_to_end(kernel_, stream);
-      if (graph_) graph_->launch(stream);
+    while (!now.is_over()) {
+      launch_(stream);
       copy_bytes(&now, control(), sizeof now, stream);
     }
     state = now.state;
     return now.ended;
   }
 
+  [[nodiscard]] bool is_resident() const { return plan_.team.has_value(); }
   [[nodiscard]] const Explanation& explain() const { return plan_.explanation; }
 
  private:
   static_assert(std::is_trivially_copyable_v<State> && sizeof(State) <= 1024);
-  static_assert(((Steps::sums >= 1 && Steps::sums <= 8) && ...));
 
-  using Kernel = Resident<State, T, Steps...>;
+  using Launch = std::function<void(Stream)>;
 
   static std::int64_t most_blocks() {
     const gpu::Attributes& card = gpu::attributes();
@@ -65,27 +54,72 @@ class Loop {
 
   [[nodiscard]] Control<State>* control() const { return control_.as<Control<State>>().data; }
 
-  template <class Step>
-  [[nodiscard]] std::function<void(Stream)> queue_for(const Pass<T, Step>& pass, std::size_t index) const {
+  template <class... Passes>
+  [[nodiscard]] Launch hold(const Lap<Passes...>& lap) const {
+    using Kernel = Resident<State, Passes...>;
+    Kernel kernel{{std::make_from_tuple<cuda::std::tuple<Passes...>>(lap.passes)},
+                  {},
+                  control(),
+                  partials_.as<double>().data};
+    std::ranges::copy(plan_.held, kernel.matrices);
+    return
+        [kernel, rounds = Rounds<Kernel>(*plan_.team)](Stream stream) { rounds.run_to_end(kernel, stream); };
+  }
+
+  template <class... Passes>
+  Launch capture(const Lap<Passes...>& lap, Stream stream) {
+    std::vector<Launch> launches;
+    std::size_t index = 0;
+    std::apply([&](const auto&... passes) { (add_launches(passes, index++, stream, launches), ...); },
+               lap.passes);
+    const CapturedGraph graph([&](Stream capturing) {
+      for (std::size_t i = 0; i < plan_.laps_per_graph * launches.size(); ++i)
+        launches[i % launches.size()](capturing);
+    });
+    return [graph](Stream replaying) { graph.launch(replaying); };
+  }
+
+  template <class T, class Step, int Vectors>
+  void add_launches(const Pass<T, Step, Vectors>& pass, std::size_t index, Stream stream,
+                    std::vector<Launch>& launches) {
+    static_assert(Vectors < 2, "only a resident kernel multiplies pairs");
+    const Products& products = *plan_.products;
+    if constexpr (Vectors == 0) {
+      launches.push_back(sweep<T>(pass.step, pass.rows, index > 0 && products.layout(index - 1) != nullptr));
+    } else {
+      Span<double> places;
+      if (const spmv::Layout* layout = products.layout(index)) {
+        FusedProduct fused = fuse<T>(*layout, pass.step, control(), stream);
+        places = places_.emplace_back(std::move(fused.places)).template as<double>();
+        launches.push_back([multiply = fused.multiply, &products, index](Stream capturing) {
+          multiply(products.call(index, nullptr, capturing));
+        });
+      }
+      const AddUp<Step> add_up{pass.step, places.data, static_cast<std::int64_t>(places.size / Step::sums)};
+      launches.push_back(sweep<T>(add_up, add_up.rows(), false));
+    }
+  }
+
+  template <class T, class Step>
+  [[nodiscard]] Launch sweep(const Step& step, std::int64_t rows, bool backwards) const {
     const auto* function = reinterpret_cast<const void*>(&sweep_rows<State, T, Step>);
-    const std::int64_t blocks = std::clamp<std::int64_t>(divide_up(pass.rows, sweep_threads), 1,
-                                                         gpu::resident_blocks(function, sweep_threads, 0));
-    return [this, pass, index, kernel = gpu::Kernel(function, {blocks, sweep_threads})](Stream stream) {
-      Sweep<State, T, Step> sweep{pass.step, pass.rows,
-                                  static_cast<const T*>(plan_.products->multiply(index, stream)), control(),
-                                  partials_.as<Sums<Step>>().data};
+    const std::int64_t resident = gpu::resident_blocks(function, sweep_threads, 0);
+    const std::int64_t blocks =
+        std::clamp<std::int64_t>(divide_up(rows, sweep_threads), 1, std::min(resident, most_blocks()));
+    return [sweep = Sweep<State, Step>{step, rows, backwards, control(), partials_.as<double>().data},
+            kernel = gpu::Kernel(function, {blocks, sweep_threads})](Stream stream) mutable {
       void* arguments[]{&sweep};
       kernel.launch(arguments, stream);
     };
   }
 
-  int device_;
+  int device_ = gpu::current_device();
   LoopPlan plan_;
-  Buffer control_;
-  Buffer partials_;
-  Kernel kernel_;
-  std::optional<Rounds<Kernel>> rounds_;
-  std::optional<CapturedGraph> graph_;
+  Buffer control_{sizeof(Control<State>), Memory::device};
+  Buffer partials_{2 * most_blocks() * most_sums * sizeof(double), Memory::device};
+  std::vector<Buffer> places_;
+  std::uint32_t passes_;
+  Launch launch_;
 };
 
 }  // namespace warpfit::on_gpu

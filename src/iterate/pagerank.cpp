@@ -160,9 +160,7 @@ class PageRank final : public Method<T, PageRankRun> {
   PageRank(Links<T> links, const PageRankOptions& options)
       : vertices_(links.view.rows),
         v_(5, vertices_),
-        loop_(State<T>{}, {options.stream, options.candidate, 2},
-              over_product<T>(links.view, shares(1), Surf<T>{v_[4], ranks(1), ranks(0), shares(0)}),
-              over_product<T>(links.view, shares(0), Surf<T>{v_[4], ranks(0), ranks(1), shares(1)})) {
+        loop_({options.stream, options.candidate}, two_iterations(links.view), two_iterations(links.view)) {
     links.invert_totals(v_[4]);
     fill(options.stream, shares(1), 0, vertices_ * sizeof(T));
     finish(options.stream);
@@ -191,6 +189,11 @@ class PageRank final : public Method<T, PageRankRun> {
   [[nodiscard]] T* ranks(int turn) const { return v_[turn]; }
   [[nodiscard]] T* shares(int turn) const { return v_[2 + turn]; }
 
+  [[nodiscard]] Lap<Pass<T, Surf<T>, 1>, Pass<T, Surf<T>, 1>> two_iterations(const MatrixView& links) const {
+    return lap(2, over_product<T>(links, shares(1), Surf<T>{v_[4], ranks(1), ranks(0), shares(0)}),
+               over_product<T>(links, shares(0), Surf<T>{v_[4], ranks(0), ranks(1), shares(1)}));
+  }
+
   static const T* distribution(Converter& converter, Array given, const std::string& name) {
     if (given.size == 0) return nullptr;
     const std::vector<double> chances = normalized(given, name, converter.stream);
@@ -203,7 +206,7 @@ class PageRank final : public Method<T, PageRankRun> {
 
   std::int64_t vertices_;
   VectorSet<T> v_;
-  Loop<State<T>, T, Surf<T>, Surf<T>> loop_;
+  Loop<State<T>> loop_;
   Watch watch_;
 };
 

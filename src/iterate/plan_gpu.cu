@@ -1,12 +1,14 @@
 #include <list>
+#include <set>
 
 #include "core/scratch.hpp"
 #include "iterate/plan_gpu.cuh"
+#include "spmv/padded/widths.hpp"
 
 namespace warpfit::on_gpu {
 namespace {
 
-constexpr double vectors_per_pass = 5;  ///< A guess at what a step reads and writes.
+constexpr double vectors_per_pass = 5;  ///< A guess at what a pass reads and writes, with its x.
 constexpr int own_shared_bytes = 4096;  ///< For the kernel's state and sums.
 
 /// Long enough to hide the host's look at the state. The products that follow the last iteration are wasted.
@@ -15,10 +17,12 @@ constexpr double graph_us = 1000;
 /// A matrix as the planner sees it.
 struct Operand {
   Operand(const MatrixView& matrix, ElementType type, Stream stream)
-      : csr(validated_csr(stream, matrix, type, false)),
+      : source(&matrix),
+        csr(validated_csr(stream, matrix, type, false)),
         problem{stream, csr, measure_features(stream, csr, true), gpu_profile(), false},
         stored_bytes(problem.features.values.stored_bytes),
-        threads(padded_threads(problem.features.lengths, held_depth)) {
+        threads(csr.rows <= most_held_rows ? padded_threads(problem.features.lengths, held_depth)
+                                           : std::nullopt) {
     if (has_values()) problem.features.values = take_census(stream, csr, false);
   }
 
@@ -33,6 +37,7 @@ struct Operand {
            (4 + held_depth * (4 + problem.features.values.stored_bytes));
   }
 
+  const MatrixView* source;
   Csr csr;
   Problem problem;
   int stored_bytes;  ///< By a product on its own.
@@ -41,14 +46,13 @@ struct Operand {
 
 class Planner {
  public:
-  Planner(std::span<const PassShape> passes, ElementType type, const LoopOptions& options)
-      : passes_(passes), type_(type), options_(options), profile_(gpu_profile()) {
-    for (std::size_t pass = 0; pass < passes.size(); ++pass) {
-      const std::size_t first = first_alike(passes, pass);
-      const MatrixView* matrix = passes[pass].matrix;
-      of_pass_.push_back(matrix == nullptr ? nullptr
-                         : first < pass    ? of_pass_[first]
-                                           : &operands_.emplace_back(*matrix, type, options.stream));
+  Planner(const LapShape& resident, const LapShape& graph, const LoopOptions& options)
+      : resident_(resident), graph_(graph), options_(options), profile_(gpu_profile()) {
+    for (const LapShape* lap : {&graph, &resident}) {
+      for (const PassShape& pass : lap->passes) {
+        if (pass.matrix != nullptr && operand_of(pass) == nullptr)
+          operands_.emplace_back(*pass.matrix, lap->type, options.stream);
+      }
     }
   }
 
@@ -56,10 +60,10 @@ class Planner {
   std::optional<Team> choose(const LoopPlan::Teams& teams, Explanation& explanation) const {
     std::vector<Candidate<std::optional<Team>>> candidates{
         {"graph", graph_work(), 0, [] { return std::nullopt; }}};
-    for (const int threads : {256, 512, 1024}) {
-      for (Team team :
-           teams(profile_, threads,
-                 std::min<std::int64_t>(profile_.multiprocessors, divide_up(most_threads(), threads)))) {
+    for (const int threads : block_sizes()) {
+      const std::int64_t blocks =
+          std::min<std::int64_t>(profile_.multiprocessors, divide_up(most_threads(), threads));
+      for (Team team : teams(profile_, threads, blocks)) {
         std::int64_t bytes = 0;
         for (const Operand& operand : operands_) bytes += operand.shared_bytes(team);
         if (team.barrier == Barrier::launch || bytes > profile_.shared_bytes_per_block - own_shared_bytes)
@@ -68,19 +72,20 @@ class Planner {
         candidates.push_back({"resident " + team.name(), resident_work(team), 0, [team] { return team; }});
       }
     }
-    for (auto& candidate : candidates) candidate.work.rounds /= options_.iterations_per_lap;
     if (!operands_.empty())
       explanation.features = operands_.front().problem.features.named(operands_.front().csr);
-    return build_cheapest(profile_, candidates, {0, options_.candidate}, explanation);
+    return build_cheapest(profile_, candidates, {0, product_wanted().empty() ? options_.candidate : "graph"},
+                          explanation);
   }
 
   std::vector<HeldMatrix> hold(const Team& team, std::vector<Buffer>& owned) const {
-    std::vector<HeldMatrix> held(passes_.size());
+    const std::vector<PassShape>& passes = resident_.passes;
+    std::vector<HeldMatrix> held(passes.size());
     std::uint32_t shared_at = 0;
-    for (std::size_t pass = 0; pass < passes_.size(); ++pass) {
-      const Operand* operand = of_pass_[pass];
+    for (std::size_t pass = 0; pass < passes.size(); ++pass) {
+      const Operand* operand = operand_of(passes[pass]);
       if (operand == nullptr) continue;
-      if (const std::size_t first = first_alike(passes_, pass); first < pass) {
+      if (const std::size_t first = first_alike(passes, pass); first < pass) {
         held[pass] = held[first];
         held[pass].is_first = false;
         continue;
@@ -104,91 +109,119 @@ class Planner {
 
   /// Plans from the validated arrays, which are sorted and on the device.
   [[nodiscard]] Products plan_products() const {
-    std::vector<MatrixView> views(passes_.size());
-    std::vector<PassShape> passes(passes_.begin(), passes_.end());
+    std::vector<PassShape> passes = graph_.passes;
+    std::vector<MatrixView> views(passes.size());
     for (std::size_t pass = 0; pass < passes.size(); ++pass) {
-      if (of_pass_[pass] == nullptr) continue;
-      views[pass] = view_of(of_pass_[pass]->csr);
-      passes[pass].matrix = &views[first_alike(passes_, pass)];
+      const Operand* operand = operand_of(passes[pass]);
+      if (operand == nullptr) continue;
+      views[pass] = view_of(operand->csr);
+      passes[pass].matrix = &views[first_alike(graph_.passes, pass)];
     }
-    return {spmv_side(), Memory::device, passes, type_, {.stream = options_.stream}};
+    return {spmv_side(), passes, graph_.type, {.stream = options_.stream, .candidate = product_wanted()}};
   }
 
  private:
+  [[nodiscard]] const Operand* operand_of(const PassShape& pass) const {
+    const auto found = std::ranges::find(operands_, pass.matrix, &Operand::source);
+    return found != operands_.end() ? &*found : nullptr;
+  }
+
+  [[nodiscard]] std::string product_wanted() const {
+    constexpr std::string_view graph = "graph ";
+    return options_.candidate.starts_with(graph) ? options_.candidate.substr(graph.size()) : "";
+  }
+
   [[nodiscard]] std::int64_t most_threads() const {
     std::int64_t most = 0;
-    for (const PassShape& pass : passes_) most = std::max(most, pass.rows);
+    for (const PassShape& pass : resident_.passes) most = std::max(most, pass.rows);
     for (const Operand& operand : operands_) most = std::max(most, operand.threads.value_or(0));
     return most;
   }
 
-  /// Of the mean round, but for the matrices.
-  [[nodiscard]] Work vector_work(double rounds) const {
-    Work work{.rounds = rounds};
-    for (std::size_t pass = 0; pass < passes_.size(); ++pass) {
-      const auto rows = static_cast<double>(passes_[pass].rows);
-      work.bytes += vectors_per_pass * rows * bytes_of(type_) / rounds;
-      work.instructions += 40 * rows / warp_size / rounds;
-      if (of_pass_[pass] == nullptr) continue;
-      const Work product = of_pass_[pass]->problem.vector_work();
-      work.gathers += product.gathers / rounds;
-      work.gathered_bytes = std::max(work.gathered_bytes, product.gathered_bytes);
+  /// Powers of two, and the size that gives every multiprocessor the same work. A block has a warp for each
+  /// sum.
+  [[nodiscard]] std::set<int> block_sizes() const {
+    constexpr int largest = 1024;
+    int unit = warp_size;
+    for (const Operand& operand : operands_)
+      unit =
+          std::max(unit, widths_of(operand.problem.features.lengths, held_depth).value_or(Widths{}).widest());
+    const std::int64_t each = std::max<std::int64_t>(divide_up(most_threads(), profile_.multiprocessors), 1);
+    const std::int64_t even =
+        std::max<std::int64_t>(divide_up(each, divide_up(each, largest)), resident_.sums * warp_size);
+    return {256, 512, largest, static_cast<int>(std::min<std::int64_t>(round_up(even, unit), largest))};
+  }
+
+  /// Of the mean round, but for the matrices. No product is stored.
+  [[nodiscard]] Work vector_work(const LapShape& lap, double rounds) const {
+    Work work{.rounds = rounds / lap.iterations};
+    for (const PassShape& pass : lap.passes) {
+      const double elements = static_cast<double>(pass.rows) * std::max(pass.vectors, 1);
+      work.bytes += vectors_per_pass * elements * bytes_of(lap.type) / rounds;
+      work.instructions += 40 * elements / warp_size / rounds;
+      const Operand* operand = operand_of(pass);
+      if (operand == nullptr) continue;
+      const Work product = operand->problem.vector_work();
+      // Pairs take twice the sectors, until each entry has its own.
+      work.gathers += std::min(pass.vectors * product.gathers, operand->problem.entries()) / rounds;
+      work.gathered_bytes = std::max(work.gathered_bytes, pass.vectors * product.gathered_bytes);
     }
     return work;
   }
 
+  /// A product is two launches: the second adds up its sums.
   [[nodiscard]] Work graph_work() const {
     constexpr double index_bytes = 2;
-    const auto products =
-        std::ranges::count_if(of_pass_, [](const Operand* operand) { return operand != nullptr; });
-    Work work = vector_work(static_cast<double>(passes_.size() + products));
+    double rounds = 0;
+    for (const PassShape& pass : graph_.passes) rounds += 1 + pass.vectors;
+    Work work = vector_work(graph_, rounds);
     work.blocks = profile_.multiprocessors;
     work.warps_per_block = 32;
     work.chain = 12;  // Mostly the last block's wait for the others' sums.
-    for (const Operand* operand : of_pass_) {
+    for (const PassShape& pass : graph_.passes) {
+      const Operand* operand = operand_of(pass);
       if (operand == nullptr) continue;
-      work.instructions +=
-          (40 * operand->problem.entries() + 300 * operand->problem.rows()) / warp_size / work.rounds;
-      work.bytes += (operand->problem.entries() * (index_bytes + operand->stored_bytes) +
-                     operand->problem.vector_work().bytes) /
-                    work.rounds;
+      const Problem& problem = operand->problem;
+      work.instructions += (40 * problem.entries() + 300 * problem.rows()) / warp_size / rounds;
+      work.bytes += problem.entries() * (index_bytes + operand->stored_bytes) / rounds;
     }
     return work;
   }
 
   [[nodiscard]] Work resident_work(const Team& team) const {
-    Work work = vector_work(static_cast<double>(passes_.size()));
+    const auto rounds = static_cast<double>(resident_.passes.size());
+    Work work = vector_work(resident_, rounds);
     work.barrier = team.barrier;
     work.blocks = team.blocks;
     work.warps_per_block = team.threads / warp_size;
     work.registers = 64;
+    work.shared_bytes = team.shared_bytes;
     work.instructions += 120 * work.blocks * work.warps_per_block;
     work.chain = 5;
-    for (std::size_t pass = 0; pass < passes_.size(); ++pass) {
-      const Operand* operand = of_pass_[pass];
+    for (const PassShape& pass : resident_.passes) {
+      const Operand* operand = operand_of(pass);
       const auto turns = static_cast<double>(
           operand != nullptr ? operand->groups_per_block(team)
-                             : divide_up(passes_[pass].rows, std::int64_t{team.blocks} * team.threads));
-      work.chain += turns * (operand != nullptr ? 5 : 2) / work.rounds;
+                             : divide_up(pass.rows, std::int64_t{team.blocks} * team.threads));
+      work.chain += turns * (operand != nullptr ? 5 : 2) / rounds;
       if (operand != nullptr)
-        work.instructions += 150 * turns * work.blocks * work.warps_per_block / work.rounds;
+        work.instructions += (100 + 50 * pass.vectors) * turns * work.blocks * work.warps_per_block / rounds;
     }
     return work;
   }
 
-  std::span<const PassShape> passes_;
-  ElementType type_;
+  const LapShape& resident_;
+  const LapShape& graph_;
   const LoopOptions& options_;
   Profile profile_;
   std::list<Operand> operands_;
-  std::vector<const Operand*> of_pass_;
 };
 
 }  // namespace
 
-LoopPlan::LoopPlan(std::span<const PassShape> passes, ElementType type, const LoopOptions& options,
+LoopPlan::LoopPlan(const LapShape& resident, const LapShape& graph, const LoopOptions& options,
                    const Teams& teams) {
-  const Planner planner(passes, type, options);
+  const Planner planner(resident, graph, options);
   team = planner.choose(teams, explanation);
   if (team) {
     held = planner.hold(*team, owned_);
@@ -199,7 +232,7 @@ LoopPlan::LoopPlan(std::span<const PassShape> passes, ElementType type, const Lo
     const Explanation product = products.emplace(planner.plan_products()).explain();
     explanation.layout = product.layout;
     explanation.bytes = product.bytes;
-    const double lap_us = explanation.chosen().prediction.middle_us() * options.iterations_per_lap;
+    const double lap_us = explanation.chosen().prediction.middle_us() * graph.iterations;
     laps_per_graph = static_cast<std::uint32_t>(std::clamp(graph_us / lap_us, 2.0, 32.0));
   }
 }

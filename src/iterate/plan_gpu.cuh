@@ -30,8 +30,7 @@ class LoopPlan {
   /// `teams(profile, threads, most_blocks)` are those that could run the loop's kernel.
   using Teams = std::function<std::vector<Team>(const Profile&, int, std::int64_t)>;
 
-  LoopPlan(std::span<const PassShape> passes, ElementType type, const LoopOptions& options,
-           const Teams& teams);
+  LoopPlan(const LapShape& resident, const LapShape& graph, const LoopOptions& options, const Teams& teams);
 
   Explanation explanation;
   std::optional<Team> team;  ///< For one kernel.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/element.hpp"
 #include "core/scratch.hpp"
 
 namespace warpfit {
@@ -11,10 +10,9 @@ std::size_t first_alike(std::span<const PassShape> passes, std::size_t pass) {
   return std::ranges::find(passes, passes[pass].matrix, &PassShape::matrix) - passes.begin();
 }
 
-Products::Products(spmv::Side side, Memory memory, std::span<const PassShape> passes, ElementType type,
+Products::Products(spmv::Side side, std::span<const PassShape> passes, ElementType type,
                    const SpmvOptions& options)
     : products_(passes.size()) {
-  std::int64_t rows = 0;
   for (std::size_t pass = 0; pass < passes.size(); ++pass) {
     if (passes[pass].matrix == nullptr || passes[pass].rows == 0) continue;
     const std::optional<Product> alike = products_[first_alike(passes, pass)];
@@ -22,27 +20,27 @@ Products::Products(spmv::Side side, Memory memory, std::span<const PassShape> pa
     if (alike) continue;
     plans_.push_back(side.plan(*passes[pass].matrix, type, false, options));
     scratch_.push_back(make_scratch(plans_.back().layout.scratch_bytes, options.stream));
-    rows = std::max(rows, passes[pass].rows);
   }
-  y_ = Buffer(rows * bytes_of(type), memory);
 }
 
-const void* Products::multiply(std::size_t pass, Stream stream) const {
-  const std::optional<Product>& product = products_[pass];
-  if (!product) return nullptr;
-  plans_[product->plan].layout.multiply({.x = product->x,
-                                         .y = y_.as<char>().data,
-                                         .alpha = {1},
-                                         .stream = stream,
-                                         .scratch = scratch_[product->plan].as<char>().data});
-  return y_.as<char>().data;
+const spmv::Layout* Products::layout(std::size_t pass) const {
+  return products_[pass] ? &plans_[products_[pass]->plan].layout : nullptr;
+}
+
+spmv::Call Products::call(std::size_t pass, void* y, Stream stream) const {
+  const Product product = products_[pass].value_or(Product{});
+  return {.x = product.x,
+          .y = y,
+          .alpha = {1},
+          .stream = stream,
+          .scratch = scratch_[product.plan].as<char>().data};
 }
 
 Explanation Products::explain() const {
   if (plans_.empty()) return {};
   Explanation explanation = plans_.front().explanation;
   explanation.layout = explanation.chosen().name + ": " + explanation.layout;
-  explanation.bytes = y_.bytes();
+  explanation.bytes = 0;
   for (const spmv::Planned& plan : plans_) explanation.bytes += plan.explanation.bytes;
   return explanation;
 }

@@ -15,11 +15,12 @@ std::size_t first_alike(std::span<const PassShape> passes, std::size_t pass);
 
 class Products {
  public:
-  Products(spmv::Side side, Memory memory, std::span<const PassShape> passes, ElementType type,
-           const SpmvOptions& options);
+  Products(spmv::Side side, std::span<const PassShape> passes, ElementType type, const SpmvOptions& options);
 
-  /// Queues the pass's product, and returns where it will be. Null if it has none.
-  const void* multiply(std::size_t pass, Stream stream) const;
+  /// Null if the pass has no product.
+  [[nodiscard]] const spmv::Layout* layout(std::size_t pass) const;
+
+  [[nodiscard]] spmv::Call call(std::size_t pass, void* y, Stream stream) const;
 
   /// Of the first product, with the memory of all.
   [[nodiscard]] Explanation explain() const;
@@ -33,7 +34,6 @@ class Products {
   std::vector<std::optional<Product>> products_;
   std::vector<spmv::Planned> plans_;
   std::vector<Buffer> scratch_;
-  Buffer y_;
 };
 
 }  // namespace warpfit

@@ -7,124 +7,17 @@
 
 #include <cuda/std/tuple>
 
-#include "iterate/plan_gpu.cuh"
+#include "iterate/held_rows.cuh"
+#include "iterate/prefetch.cuh"
 #include "iterate/sweep.cuh"
-#include "spmv/slots.cuh"
 
 namespace warpfit::on_gpu {
 
-/// This block's groups of a matrix.
-template <class T>
-class HeldRows {
- public:
-  __device__ explicit HeldRows(const HeldMatrix& matrix) : matrix_(matrix) {
-    const std::uint32_t slots = matrix.groups_per_block * held_depth * blockDim.x;
-    values_ = reinterpret_cast<T*>(shared_room<char>() + matrix.shared_at);
-    columns_ = reinterpret_cast<std::uint32_t*>(values_ + (matrix.has_values ? slots : 0));
-    tags_ = columns_ + slots;
-  }
-
-  [[nodiscard]] __device__ bool has(std::uint32_t turn) const { return group(turn) < matrix_.groups; }
-
-  /// Each thread loads only what it will read itself.
-  __device__ void load() const {
-    const PaddedView& padded = matrix_.padded;
-    for (std::uint32_t turn = 0; has(turn); ++turn) {
-      const std::uint32_t thread = group(turn) * blockDim.x + threadIdx.x;
-      tags_[turn * blockDim.x + threadIdx.x] = padded.tags[thread];
-      const auto copy = [&]<class From, class To>(From, const void* from, To* to, auto convert) {
-        const auto slots = load_slots<From, held_depth>(from, this_lane(), warp_size, thread / warp_size);
-#pragma unroll
-        for (int slot = 0; slot < held_depth; ++slot) to[place(turn, slot)] = convert(slots[slot]);
-      };
-      const auto same = [](auto slot) { return slot; };
-      if (matrix_.has_values) copy(T{}, padded.values, values_, same);
-      if (padded.column_bytes == 4) {
-        copy(std::uint32_t{}, padded.columns, columns_, same);
-      } else {
-        copy(std::uint16_t{}, padded.columns, columns_,
-             [](std::uint16_t column) { return column == UINT16_MAX ? UINT32_MAX : column; });
-      }
-    }
-  }
-
-  /// Only starts the loads.
-  [[nodiscard]] __device__ Bundle<T, held_depth> gather(std::uint32_t turn, const T* x) const {
-    Bundle<T, held_depth> gathered;
-#pragma unroll
-    for (int slot = 0; slot < held_depth; ++slot) {
-      const std::uint32_t column = columns_[place(turn, slot)];
-      gathered.of[slot] = column != UINT32_MAX ? x[column] : T{};
-    }
-    keep_loads_together();
-    return gathered;
-  }
-
-  /// This thread's part of its row.
-  [[nodiscard]] __device__ Bundle<T, 1> multiply(std::uint32_t turn,
-                                                 const Bundle<T, held_depth>& gathered) const {
-    Bundle<T, 1> sum{};
-#pragma unroll
-    for (int slot = 0; slot < held_depth; ++slot) {
-      sum.add_product(matrix_.has_values ? values_[place(turn, slot)] : static_cast<T>(matrix_.constant),
-                      {gathered.of[slot]});
-    }
-    return sum;
-  }
-
-  /// The row whose product this thread will have, or `no_row`.
-  [[nodiscard]] __device__ std::uint32_t own_row(std::uint32_t turn) const {
-    const std::uint32_t tag = tags_[turn * blockDim.x + threadIdx.x];
-    return threadIdx.x % (1U << spread_in(tag)) == 0 ? tag >> spread_bits : no_row;
-  }
-
-  /// The whole block adds up the parts. Returns the row whose product this thread then has, or `no_row`.
-  __device__ std::uint32_t join(std::uint32_t turn, Bundle<T, 1>& sum) const {
-    const std::uint32_t tag = tags_[turn * blockDim.x + threadIdx.x];
-    const int widest = from_lane(spread_in(tag), 0);
-    const bool has_row = join_row(sum, tag, widest, matrix_.padded, group(turn), matrix_.scratch);
-    if (group(turn) < matrix_.padded.wide_blocks)
-      __syncthreads();  // The next join takes the same shared memory.
-    return has_row ? tag >> spread_bits : no_row;
-  }
-
- private:
-  [[nodiscard]] __device__ static std::uint32_t group(std::uint32_t turn) {
-    return turn * gridDim.x + blockIdx.x;
-  }
-  [[nodiscard]] __device__ static std::uint32_t place(std::uint32_t turn, int slot) {
-    return (turn * held_depth + slot) * blockDim.x + threadIdx.x;
-  }
-
-  const HeldMatrix& matrix_;
-  T* values_;
-  std::uint32_t* columns_;
-  std::uint32_t* tags_;
-};
-
-/// A barrier empties the multiprocessor's cache, so a step's loads would each wait for the L2 cache after the
-/// product.
-struct Prefetch {
-  template <class T>
-  __device__ void operator()(const T* vector) const {
-    if (vector != nullptr)
-      asm volatile("prefetch.global.L1 [%0];" ::"l"(__cvta_generic_to_global(vector + row)));
-  }
-
-  std::uint32_t row;
-};
-
-template <class Step>
-__device__ void prefetch(const Step& step, std::uint32_t row) {
-  if constexpr (requires { step.reads(Prefetch{}); }) step.reads(Prefetch{row});
-}
-
-template <class State, class T, class... Steps>
+template <class State, class... Passes>
 struct Resident {
   static constexpr int most_threads = 1024;
   static constexpr int least_blocks = 1;
-  static constexpr int count = sizeof...(Steps);
-  static constexpr int most_sums = std::max({Steps::sums...});
+  static constexpr int count = sizeof...(Passes);
 
   __device__ bool operator()(Barrier, std::uint32_t round) const {
     if (round == 0) {
@@ -136,14 +29,14 @@ struct Resident {
     return run_from<0>(round);
   }
 
-  cuda::std::tuple<Steps...> steps;
+  cuda::std::tuple<Passes...> passes;
   HeldMatrix matrices[count];
-  const T* x[count];
-  std::int64_t rows[count];
   Control<State>* control;
-  double* partials;  ///< Two sets, taken in turn.
+  double* partials;  ///< Two sets, taken in turn: by sum, and then by block.
 
  private:
+  using T = std::common_type_t<typename Passes::Number...>;
+
   __device__ static Control<State>& own() {
     __shared__ struct alignas(Control<State>) {
       char bytes[sizeof(Control<State>)];
@@ -151,66 +44,83 @@ struct Resident {
     return reinterpret_cast<Control<State>&>(room);
   }
 
-  template <class Step>
-  [[nodiscard]] __device__ Sums<Step>* partials_of(const Step&, std::uint32_t round) const {
-    return reinterpret_cast<Sums<Step>*>(partials + round % 2 * gridDim.x * most_sums);
+  [[nodiscard]] __device__ double* partials_of(std::uint32_t round) const {
+    return partials + round % 2 * gridDim.x * most_sums;
   }
 
-  /// By the first warp.
+  /// A warp adds up each sum, and the first thread then updates the state.
   template <class Step>
   __device__ void finish(const Step& step, std::uint32_t round) const {
     constexpr int at_once = 5;  // Enough for one block on each of an H100's multiprocessors.
-    Sums<Step> sums{};
-    for (unsigned first = threadIdx.x; first < gridDim.x; first += at_once * warp_size) {
-      Sums<Step> loaded[at_once];
+    if (this_warp() >= Step::sums) return;
+    const double* of_blocks = partials_of(round) + this_warp() * gridDim.x;
+    double sum = 0;
+    for (unsigned first = this_lane(); first < gridDim.x; first += at_once * warp_size) {
+      double loaded[at_once];
 #pragma unroll
-      for (int k = 0; k < at_once; ++k) {
-        loaded[k] = first + k * warp_size < gridDim.x ? partials_of(step, round)[first + k * warp_size]
-                                                      : Sums<Step>{};
-      }
-      for (const Sums<Step>& each : loaded) sums.add(each);
+      for (int k = 0; k < at_once; ++k)
+        loaded[k] = first + k * warp_size < gridDim.x ? of_blocks[first + k * warp_size] : 0;
+      for (const double each : loaded) sum += each;
     }
+    leave_warp_totals<1>({sum}, final_totals() + this_warp(), 0);
+    if constexpr (Step::sums > 1) __barrier_sync_count(1, Step::sums * warp_size);
+    if (threadIdx.x == 0) own().finish(step);
     __syncwarp();
-    join_lanes(sums);
-    if (threadIdx.x != 0) return;
-    own().ended = !step.finish(own().state, sums.of);
-    --own().passes_left;
   }
 
-  template <int pass>
+  template <int index>
   __device__ bool run_from(std::uint32_t round) const {
-    if constexpr (pass + 1 < count) {
-      if (round % count != pass) return run_from<pass + 1>(round);
+    if constexpr (index + 1 < count) {
+      if (round % count != index) return run_from<index + 1>(round);
     }
-    const auto& step = cuda::std::get<pass>(steps);
-    const HeldRows<T> held(matrices[pass]);
-    const bool multiplies = matrices[pass].groups > 0;
-    const auto start = [&](std::uint32_t turn) {
-      if (const std::uint32_t row = held.own_row(turn); row != no_row) prefetch(step, row);
-      return held.gather(turn, x[pass]);
+    const auto& pass = cuda::std::get<index>(passes);
+    const auto finish_last_pass = [&] {
+      if (round > 0) finish(cuda::std::get<(index + count - 1) % count>(passes).step, round - 1);
     };
-    const auto gathered = held.has(0) ? start(0) : Bundle<T, held_depth>{};
-    if (!multiplies && this_thread() < rows[pass]) prefetch(step, this_thread());
-    if (round > 0 && threadIdx.x < warp_size)
-      finish(cuda::std::get<(pass + count - 1) % count>(steps), round - 1);
-    Bundle<T, 1> product = held.has(0) ? held.multiply(0, gathered) : Bundle<T, 1>{};
+    double sums[decltype(pass.step)::sums]{};
+    if (!run_rows(pass, HeldRows<T>(matrices[index]), finish_last_pass, sums)) return false;
+    leave_block_totals(sums, partials_of(round) + blockIdx.x, gridDim.x);
+    return true;
+  }
+
+  /// Waits for the state.
+  [[nodiscard]] __device__ bool goes_on() const {
     __syncthreads();
-    if (own().ended || own().passes_left == 0) {
-      if (this_thread() == 0) *control = own();
-      return false;
-    }
-    Sums<std::remove_cvref_t<decltype(step)>> sums{};
+    if (!own().is_over()) return true;
+    if (this_thread() == 0) *control = own();
+    return false;
+  }
+
+  template <class Step, class Finish>
+  __device__ bool run_rows(const Pass<T, Step, 0>& pass, const HeldRows<T>&, Finish finish_last_pass,
+                           double* sums) const {
+    if (this_thread() < pass.rows)
+      touch_reads(pass.step, PrefetchToL1{static_cast<std::uint32_t>(this_thread())});
+    finish_last_pass();
+    if (!goes_on()) return false;
+    for (std::int64_t row = this_thread(); row < pass.rows; row += gridDim.x * blockDim.x)
+      pass.step.row(own().state, static_cast<std::uint32_t>(row), T{}, sums);
+    return true;
+  }
+
+  /// The first gathers need no state, so they are on their way while it is found.
+  template <class Step, int Vectors, class Finish>
+    requires(Vectors > 0)
+  __device__ bool run_rows(const Pass<T, Step, Vectors>& pass, const HeldRows<T>& held,
+                           Finish finish_last_pass, double* sums) const {
+    const auto start = [&](std::uint32_t turn) {
+      if (const std::uint32_t row = held.own_row(turn); row != no_row)
+        touch_reads(pass.step, PrefetchToL1{row});
+      return held.template gather<Vectors>(turn, pass.x);
+    };
+    const auto gathered = held.has(0) ? start(0) : Gathered<T, Vectors>{};
+    finish_last_pass();
+    auto product = held.has(0) ? held.multiply(0, gathered) : HeldProduct<T, Vectors>{};
+    if (!goes_on()) return false;
     for (std::uint32_t turn = 0; held.has(turn); ++turn) {
       if (turn > 0) product = held.multiply(turn, start(turn));
-      if (const std::uint32_t row = held.join(turn, product); row != no_row)
-        step.row(own().state, row, product.of[0], sums.of);
+      if (product.row != no_row) pass.step.row(own().state, product.row, product.value(), sums);
     }
-    for (std::int64_t row = this_thread(); !multiplies && row < rows[pass]; row += gridDim.x * blockDim.x) {
-      step.row(own().state, static_cast<std::uint32_t>(row), T{}, sums.of);
-    }
-    __syncwarp();
-    join_block(sums);
-    if (threadIdx.x == 0) partials_of(step, round)[blockIdx.x] = sums;
     return true;
   }
 };

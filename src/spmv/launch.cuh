@@ -7,7 +7,7 @@
 
 #include "core/gpu.hpp"
 #include "core/overlap.cuh"
-#include "spmv/operands.hpp"
+#include "spmv/join.cuh"
 
 namespace warpfit::on_gpu {
 
@@ -65,17 +65,59 @@ __device__ const T* settled(const T* address) {
 /// next.
 __device__ inline void keep_loads_together() { asm volatile("pmevent 0;" ::: "memory"); }
 
+/// Where one piece of a warp's work leaves its rows: in y. Loops specialize it to run their steps instead.
+/// A kernel numbers its pieces from 0.
+template <class K>
+struct Output {
+  __device__ Output(const Operands<K>& operands, std::uint32_t /*piece*/) : operands(operands) {}
+
+  /// A hint that the warp will put this row. It may come before `await_earlier_kernels`.
+  __device__ void expect(std::uint32_t /*row*/) const {}
+
+  /// The same for a warp that is about to, after that wait.
+  __device__ void expect_soon(std::uint32_t /*row*/) const {}
+
+  /// As `join_parts`. Which warp gets the row's total varies from run to run.
+  __device__ bool join(typename K::Sum& sum, const Part& part, void* scratch) const {
+    return join_parts(sum, part, scratch);
+  }
+
+  __device__ void put(std::uint32_t row, const typename K::Sum& sum) const { operands.store(row, sum); }
+
+  /// The whole warp calls it last.
+  __device__ void close() const {}
+
+  const Operands<K>& operands;
+};
+
+template <class K>
+Operands<K> operands_of(const K&, const spmv::Call& call, const ValueView& values) {
+  return {call, values};
+}
+
 using gpu::LaunchShape;
 
 template <class View, class K>
-spmv::Multiply launcher(void (*function)(View, Operands<K>), LaunchShape shape, const View& view,
-                        const ValueView& values) {
-  return [kernel = gpu::Kernel(reinterpret_cast<const void*>(function), shape), view,
+spmv::Multiply launcher(void (*function)(View, Operands<K>), const K& types, LaunchShape shape,
+                        const View& view, const ValueView& values) {
+  return [kernel = gpu::Kernel(reinterpret_cast<const void*>(function), shape), types, view,
           values](const spmv::Call& call) {
-    Operands<K> operands(call, values);
+    Operands<K> operands = operands_of(types, call, values);
     void* arguments[]{const_cast<View*>(&view), &operands};
     kernel.launch(arguments, call.stream);
   };
+}
+
+/// A Form is a built matrix and its launch, with the types of the kernel left open:
+///
+///   static constexpr bool coded;                  false if it takes plain values only
+///   ValueView values;
+///   spmv::Multiply operator()(K types) const;
+///   std::int64_t pieces() const;                  of its `Output`
+template <class Form>
+void set_kernel(spmv::Layout& layout, const Form& form) {
+  set_multiply<Form::coded>(layout, form.values, form);
+  layout.form = form;
 }
 
 }  // namespace warpfit::on_gpu

@@ -2,6 +2,7 @@
 // is known at run time only, so that nothing but the kernels is a template.
 #pragma once
 
+#include <any>
 #include <complex>
 #include <cstdint>
 #include <functional>
@@ -49,6 +50,7 @@ struct Layout {
   std::size_t scratch_bytes = 0;
   std::string description;
   std::vector<Buffer> owned;
+  std::any form;  ///< On a GPU: what makes its kernel again with another output. See launch.cuh.
 
   /// Takes an array of the plan's type, in the order of the caller's entries. Set if the plan is updatable.
   std::function<void(const void* values, Stream)> update;

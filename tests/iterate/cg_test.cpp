@@ -103,6 +103,18 @@ TEST_P(Cg, RandomSystemsTakeTheTextbooksIterationsAndReportTheTrueResidual) {
   }
 }
 
+TEST_P(Cg, BrieflyTakesAMatrixOfAnyScale) {
+  for (const double scale : {1e-25, 1e25}) {
+    std::mt19937 random(3);
+    Matrix a = random_definite(random, 600);
+    for (double& value : a.value) value *= scale;
+    std::vector<float> x(a.rows);
+    plan_of<float>(a.view(), scale > 1)
+        .solve(std::vector<float>(a.rows, 1), x, {.stopping = {.tolerance = 0.05}});
+    EXPECT_LE(residual_of(a, Reals(a.rows, 1), Reals(x.begin(), x.end())), 0.051);
+  }
+}
+
 TEST_P(Cg, GivesTheSameBitsOnEveryRun) {
   std::mt19937 random(1);
   const Matrix a = random_definite(random, 40'000);

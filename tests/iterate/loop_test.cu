@@ -1,4 +1,4 @@
-#include "spmv/support.hpp"
+#include "spmv/generators.hpp"
 #include "warpfit/loop.cuh"
 
 namespace warpfit::test {
@@ -40,32 +40,65 @@ double serial_total(const Triplets<double>& a, int passes) {
   return total;
 }
 
-TEST(Loop, every_way_on_cuda_alternates_a_matrix_and_its_transpose) {
-  if (!has_gpu()) GTEST_SKIP() << why_no_gpu();
-  for (const int rows : {90, 9000}) {
-    Triplets<double> a{rows, rows / 3};
-    for (int k = 0; k < 7 * rows; ++k) a.add(k % 2 == 0 ? 5 : k * 7 % rows, k * 13 % a.columns, k % 5);
+class Loops : public OnEachTarget {
+ protected:
+  /// Alternates the matrix and its transpose, with each candidate that is named, or else each that is
+  /// offered.
+  static void expect_serial_totals(Triplets<double> a, std::vector<std::string> candidates) {
+    for (std::size_t k = 0; k < a.value.size(); ++k) a.value[k] = static_cast<double>(k % 5);
     const MatrixView view = a.view();
-    const Resident x(std::vector<double>(a.columns, 1), Backend::cuda);
-    const Resident y(poison<double>(rows), Backend::cuda);
+    const std::vector<double> ones(a.columns, 1);
+    Resident x(ones, Backend::cuda);
+    const Resident y(poison<double>(a.rows), Backend::cuda);
     const auto make = [&](const std::string& candidate) {
-      return std::make_unique<Loop<Tally, double, Reduce, Reduce>>(
-          Tally{}, LoopOptions{.candidate = candidate},
-          over_product(view, x.span().data, Reduce{y.span().data}),
-          over_product(transposed(view), y.span().data, Reduce{x.span().data}));
+      return Loop(Tally{}, {.candidate = candidate}, over_product(view, x.span().data, Reduce{y.span().data}),
+                  over_product(transposed(view), y.span().data, Reduce{x.span().data}));
     };
-    const Explanation offered = make("")->explain();
-    for (const PricedCandidate& candidate : offered.candidates) {
-      copy_bytes(x.span().data, std::vector<double>(a.columns, 1).data(), a.columns * sizeof(double));
-      const auto loop = make(candidate.name);
-      Tally tally{.last_pass = 11};
-      EXPECT_FALSE(loop->run(tally, 3));
-      EXPECT_EQ(tally.total, serial_total(a, 6)) << candidate.name;
-      EXPECT_TRUE(loop->run(tally, 100));
-      EXPECT_EQ(tally.total, serial_total(a, 11)) << candidate.name;
+    if (candidates.empty()) {
+      const Explanation offered = make("").explain();
+      for (const PricedCandidate& candidate : offered.candidates) candidates.push_back(candidate.name);
+    }
+    const double after_two = serial_total(a, 2);
+    const double after_five = serial_total(a, 5);
+    for (const std::string& candidate : candidates) {
+      x.set(ones);
+      Loop loop = make(candidate);
+      Tally tally{.last_pass = 5};
+      EXPECT_FALSE(loop.run(tally, 1));
+      EXPECT_EQ(tally.total, after_two) << candidate;
+      EXPECT_TRUE(loop.run(tally, 100));
+      EXPECT_EQ(tally.total, after_five) << candidate;
     }
   }
+
+  static Triplets<double> with_a_long_row(int rows) {
+    Triplets<double> a{rows, rows / 3};
+    for (int k = 0; k < 7 * rows; ++k) a.add(k % 2 == 0 ? 5 : k * 7 % rows, k * 13 % a.columns, 0);
+    return a;
+  }
+
+  Generator generator{1};
+};
+
+TEST_P(Loops, BrieflyEveryTeamAlternatesAMatrixAndItsTranspose) {
+  expect_serial_totals(with_a_long_row(90), {});
 }
+
+TEST_P(Loops, EveryTeamJoinsARowThatSpansBlocks) { expect_serial_totals(with_a_long_row(9000), {}); }
+
+TEST_P(Loops, BrieflyEveryLayoutRunsTheSteps) {
+  expect_serial_totals(with_a_long_row(1500),
+                       {"graph csr", "graph packed", "graph padded", "graph segmented"});
+  expect_serial_totals(generator.matrix<double>(Pattern::few_bands, Values::equal, 1000, 1010),
+                       {"graph diagonal"});
+}
+
+TEST_P(Loops, BrieflyHotColumnsRunTheSteps) {
+  expect_serial_totals(power_law(generator), {"graph hot", "graph csr"});
+}
+
+INSTANTIATE_TEST_SUITE_P(Iterate, Loops, testing::Values(Target{Backend::cuda, ""}),
+                         testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace warpfit::test

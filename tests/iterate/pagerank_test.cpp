@@ -87,6 +87,14 @@ TEST_P(PageRank, ADanglingVertexLeadsEverywhere) {
   EXPECT_EQ(plan_of(edge_list(0, {}, {})).rank(none).iterations, 0);
 }
 
+TEST_P(PageRank, BrieflyAgreesWithASerialPowerMethod) {
+  std::mt19937 random(2);
+  const Web web = random_web(random, 900);
+  Reals ranks(web.vertices);
+  plan_of(web.view()).rank(ranks, {0.01, web.jump, web.dangling});
+  EXPECT_THAT(ranks, Pointwise(DoubleNear(1e-11), serial_ranks(web, 0.01)));
+}
+
 TEST_P(PageRank, RandomGraphsAgreeWithASerialPowerMethod) {
   for (int seed = 0; seed < 30; ++seed) {
     std::mt19937 random(seed);

@@ -12,7 +12,8 @@ using testing::HasSubstr;
 
 /// Each way of running a loop. An input that is too large for one has to ask for another.
 inline std::vector<Target> loop_targets() {
-  std::vector<Target> targets = targets_of(Backend::cuda, {"", "graph", "resident barrier=grid"});
+  std::vector<Target> targets = targets_of(Backend::cuda, {"", "graph csr", "graph packed", "graph padded",
+                                                           "graph segmented", "resident barrier=grid"});
   targets.push_back({Backend::cpu, ""});
   return targets;
 }

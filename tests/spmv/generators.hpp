@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <random>
 
+#include "core/gpu.hpp"
 #include "spmv/support.hpp"
 
 namespace warpfit::test {
@@ -105,6 +107,18 @@ inline std::vector<double> vector_of(const std::vector<double>& block, std::int6
   for (std::size_t i = 0; i < one.size(); ++i)
     one[i] = block[order == Order::row_major ? i * count + v : v * one.size() + i];
   return one;
+}
+
+/// Its rows and columns both follow a power law, and it is just large enough for this GPU's `hot` layout.
+inline Triplets<double> power_law(Generator& generator) {
+  const gpu::Attributes& card = gpu::attributes();
+  const unsigned hot = (card.shared_bytes_per_block - (65 << 10)) / sizeof(double);
+  const std::int64_t size = std::bit_ceil(15 * hot);
+  const auto index = [&] { return generator.below(size >> generator.below(8)) * 7919 % size; };
+  Triplets<double> a{size, size};
+  for (unsigned k = 0; k < 4 * hot * card.multiprocessors; ++k)
+    a.add(k < 6000 ? 5 : index(), index(), generator.number<double>());
+  return a;
 }
 
 /// A few short rows round one that is long enough to be cut into parts by every algorithm.

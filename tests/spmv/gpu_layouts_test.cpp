@@ -28,14 +28,36 @@ class Layouts : public OnEachTarget {
   Generator generator{4};
 };
 
-TEST_P(Layouts, APowerLawMatrixKeepsItsHotColumnsInSharedMemory) {
-  Triplets<double> a{200'000, 1 << 19};
-  for (std::int64_t i = 0; i < a.rows; ++i) {
-    for (std::int64_t k = i % 5000 == 0 ? 6000 : generator.below(90); k > 0; --k) {
-      a.add(i, generator.below(1 << (12 + generator.below(8))) * 7919 % a.columns,
-            generator.number<double>());
+TEST_P(Layouts, BrieflyEachKernelJoinsALongRowOfOneVectorOrSeveral) {
+  auto a = with_long_row<double>(generator, 5000);
+  for (const char* algorithm :
+       {"csr", "packed", "padded depth=2 threads=128", "padded depth=8", "segmented", "diagonal"}) {
+    if (algorithm == std::string("diagonal"))
+      a = generator.matrix<double>(Pattern::few_bands, Values::random, 300, 300);
+    for (const std::int64_t count : {1, 9}) {
+      const auto x = generator.vector<double>(count * a.columns);
+      std::vector<double> y = poison<double>(count * a.rows);
+      plan(a.view(), {.row_major_vectors = count, .candidate = algorithm})
+          .multiply({x, count, Order::row_major}, {y, count, Order::row_major});
+      EXPECT_TRUE(is_product(a, vector_of(x, count, Order::row_major, count - 1),
+                             vector_of(y, count, Order::row_major, count - 1)))
+          << algorithm;
     }
   }
+}
+
+TEST_P(Layouts, BrieflyEachLayoutTakesEachCoding) {
+  for (int values = 0; values < static_cast<int>(Values::count); ++values) {
+    const auto a = generator.matrix<double>(Pattern::gapped_bands, Values(values), 200, 200);
+    const auto x = generator.vector<double>(a.columns);
+    for (const Target& target : gpu_targets())
+      EXPECT_TRUE(is_product(a, x, product_of(plan(a.view(), {.candidate = target.algorithm}), x)))
+          << target.algorithm;
+  }
+}
+
+TEST_P(Layouts, BrieflyAPowerLawMatrixKeepsItsHotColumnsInSharedMemory) {
+  const Triplets<double> a = power_law(generator);
   const auto planned = plan(a.view(), {.candidate = "hot"});
   const auto x = generator.vector<double>(a.columns);
   expect_right_products(a, "hot");

@@ -167,7 +167,7 @@ spmv::Layout build_segmented(const Problem& problem, StripLimits limits, const H
   const SegmentedView view{strips,    bytes,
                            firsts,    static_cast<std::uint32_t>(most_sums),
                            hot.shape, reinterpret_cast<const std::uint32_t*>(bytes + hot_at)};
-  set_segmented_kernel(view, writer.view, launch, layout);
+  set_segmented_kernel(view, cuts.count, writer.view, launch, layout);
   return layout;
 }
 

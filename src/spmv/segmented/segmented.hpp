@@ -57,10 +57,7 @@ struct SegmentedLaunch {
 spmv::Layout build_segmented(const Problem& problem, StripLimits limits, const HotColumns& hot,
                              SegmentedLaunch launch);
 
-/// Whether this GPU, and the code for it, can launch blocks in pairs.
-bool can_pair_blocks();
-
-void set_segmented_kernel(const SegmentedView& view, const ValueView& values, SegmentedLaunch launch,
-                          spmv::Layout& layout);
+void set_segmented_kernel(const SegmentedView& view, std::int64_t strips, const ValueView& values,
+                          SegmentedLaunch launch, spmv::Layout& layout);
 
 }  // namespace warpfit::WARPFIT_SIDE

@@ -3,6 +3,7 @@ project(warpfit VERSION 0.1.0 LANGUAGES CXX)
 
 include(CMakeDependentOption)
 option(WARPFIT_CUDA "Build the GPU back end if a CUDA toolkit is found" ON)
+option(WARPFIT_PORTABLE_KERNELS "Compile the kernels of older cards for Hopper, to test them there" OFF)
 option(WARPFIT_CLI "Build the command" ${PROJECT_IS_TOP_LEVEL})
 option(WARPFIT_TESTS "Build the tests" ${WARPFIT_CLI})
 option(WARPFIT_PYTHON "Build the Python module" OFF)

@@ -3,11 +3,14 @@
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
 
+#include <cstdlib>
 #include <map>
 #include <mutex>
 
+#include "core/gpu_limits.hpp"
 #include "core/host_memory.hpp"
 #include "core/started.hpp"
+#include "core/words.hpp"
 #include "warpfit/error.hpp"
 
 namespace warpfit {
@@ -51,14 +54,23 @@ void require_gpu() {
   if (!has_gpu()) throw DeviceError("device memory needs a GPU, but " + why_no_gpu());
 }
 
-void check_allocation(cudaError_t status, std::size_t bytes) {
-  if (status != cudaErrorMemoryAllocation) return gpu::check(status);
+std::string too_old(int driver) {
+  return join("the NVIDIA driver is too old: it supports CUDA ", driver / 1000, ".", driver % 1000 / 10,
+              ", and this build needs CUDA ", CUDART_VERSION / 1000);
+}
+
+[[noreturn]] void refuse_for_memory(const std::string& need) {
   cudaGetLastError();
   std::size_t available = 0;
   std::size_t total = 0;
   cudaMemGetInfo(&available, &total);
-  throw LimitError("the GPU is out of memory: " + format_bytes(bytes) + " more is needed, and " +
-                   format_bytes(available) + " of " + format_bytes(total) + " is free");
+  throw LimitError("the GPU is out of memory: " + need + ", and " + format_bytes(available) + " of " +
+                   format_bytes(total) + " is free");
+}
+
+void check_allocation(cudaError_t status, std::size_t bytes) {
+  if (status == cudaErrorMemoryAllocation) refuse_for_memory(format_bytes(bytes) + " more is needed");
+  gpu::check(status);
 }
 
 }  // namespace
@@ -70,7 +82,7 @@ const std::string& why_no_gpu() {
     int count = 0;
     if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
       cudaGetLastError();
-      return cudaGetErrorString(status);
+      return status == cudaErrorInsufficientDriver ? too_old(driver) : cudaGetErrorString(status);
     }
     if (attribute(cudaDevAttrComputeCapabilityMajor) < 8) return "the GPU's compute capability is under 8.0";
     const cudaError_t status = cudaInitDevice(gpu::current_device(), 0, 0);
@@ -95,6 +107,7 @@ bool has_started() {
 
 void check(int status) {
   if (status == cudaSuccess) return;
+  if (status == cudaErrorMemoryAllocation) refuse_for_memory("CUDA itself needs more");
   cudaGetLastError();
   throw DeviceError(std::string("CUDA: ") + cudaGetErrorString(static_cast<cudaError_t>(status)));
 }
@@ -112,16 +125,18 @@ const Attributes& attributes() {
     cudaDeviceProp card{};
     check(cudaGetDeviceProperties(&card, current_device()));
     const double transfers_per_us = 2e-3 * attribute(cudaDevAttrMemoryClockRate);
-    return Attributes{.name = card.name,
-                      .major = card.major,
-                      .multiprocessors = card.multiProcessorCount,
-                      .warps_per_multiprocessor = card.maxThreadsPerMultiProcessor / card.warpSize,
-                      .shared_bytes_per_block = static_cast<int>(card.sharedMemPerBlockOptin),
-                      .clock_ghz = 1e-6 * attribute(cudaDevAttrClockRate),
-                      .l2_bytes = static_cast<double>(card.l2CacheSize),
-                      .peak_bytes_per_us = transfers_per_us * card.memoryBusWidth / 8,
-                      .memory_bytes = static_cast<double>(card.totalGlobalMem),
-                      .blocks_per_multiprocessor = card.maxBlocksPerMultiProcessor};
+    const char* limits = std::getenv("WARPFIT_GPU_LIMITS");
+    const Attributes whole{.name = card.name,
+                           .major = card.major,
+                           .multiprocessors = card.multiProcessorCount,
+                           .warps_per_multiprocessor = card.maxThreadsPerMultiProcessor / card.warpSize,
+                           .shared_bytes_per_block = static_cast<int>(card.sharedMemPerBlockOptin),
+                           .clock_ghz = 1e-6 * attribute(cudaDevAttrClockRate),
+                           .l2_bytes = static_cast<double>(card.l2CacheSize),
+                           .peak_bytes_per_us = transfers_per_us * card.memoryBusWidth / 8,
+                           .memory_bytes = static_cast<double>(card.totalGlobalMem),
+                           .blocks_per_multiprocessor = card.maxBlocksPerMultiProcessor};
+    return limited(whole, limits != nullptr ? limits : "");
   });
 }
 
@@ -137,6 +152,9 @@ Queue queue_of(Stream stream) {
 void* allocate(std::size_t bytes) {
   require_gpu();
   void* data = nullptr;
+  if (cudaMalloc(&data, bytes) == cudaSuccess) return data;
+  cudaGetLastError();
+  check(cudaMemPoolTrimTo(pool(), 0));
   check_allocation(cudaMalloc(&data, bytes), bytes);
   return data;
 }
@@ -154,7 +172,12 @@ void release(void* data, Stream stream) noexcept { cudaFreeAsync(data, stream); 
 
 void* allocate_pinned(std::size_t bytes) {
   void* data = nullptr;
-  check(cudaMallocHost(&data, bytes));
+  const cudaError_t status = cudaMallocHost(&data, bytes);
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    throw LimitError("out of memory: " + format_bytes(bytes) + " of pinned host memory is needed");
+  }
+  check(status);
   return data;
 }
 

@@ -28,7 +28,9 @@ int resident_blocks(const void* function, int threads, int shared_bytes) {
   return blocks * attributes().multiprocessors;
 }
 
-bool has_hopper_code(const void* function) { return attributes_of(function).ptxVersion >= 90; }
+bool has_hopper_code(const void* function) {
+  return attributes_of(function).ptxVersion >= 90 && attributes().major >= 9;
+}
 
 void require_device(int device) {
   static const auto device_of_context = from_driver<CUresult (*)(CUdevice*)>("cuCtxGetDevice");

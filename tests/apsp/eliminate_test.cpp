@@ -76,6 +76,11 @@ TEST_P(Eliminate, WidensIntegersWhateverTheCore) { check_shapes(Weights::past_16
 TEST_P(Eliminate, AddsFloatsWhateverTheCore) { check_shapes(Weights::real, f32, 1e-5); }
 TEST_P(Eliminate, AddsDoublesWhateverTheCore) { check_shapes(Weights::real, f64, 1e-13); }
 
+TEST_P(Eliminate, BrieflyTakesACubeWithACore) {
+  std::mt19937 random(3);
+  check(cube(random, 5, Direction::directed), f32, 0, {" core=9"});
+}
+
 TEST_P(Eliminate, TakesBoundariesOfSeveralWarps) {
   std::mt19937 random(3);
   for (const Direction direction : directions)

@@ -52,11 +52,21 @@ class Searches : public OnEachBackend {
   std::mt19937 random_{1};
 };
 
-TEST_P(Searches, RelaxSharesAHubAmongWarps) {
+TEST_P(Searches, BrieflyRelaxSharesAHubAmongWarps) {
   Network network(300);
   for (int i = 1; i < 300; ++i) network.add(0, i, 1 + i % 7);
   for (int i = 1; i < 300; ++i) network.add(i, i * 7 % 300, 2);
   check("relax", network, {0}, {.limit = 6});
+}
+
+TEST_P(Searches, BrieflyRelaxAddsRealWeights) {
+  const Network network = random_network(random_, 100, Shape::hubs, Weights::real, Direction::undirected);
+  check("relax", network, {0, 50});
+}
+
+TEST_P(Searches, BrieflyBitsTakeAPartOfAStrip) {
+  const Network network = random_network(random_, 150, Shape::hubs, Weights::unit, Direction::undirected);
+  check("bits", network, random_vertices(random_, network.vertices, 77));
 }
 
 TEST_P(Searches, RelaxTakesMoreHubsThanABlockCanPutBy) {

@@ -186,6 +186,17 @@ TEST_P(Bfs, AFrontierThatGrowsAndShrinksAgreesWithASerialSearch) {
   }
 }
 
+TEST_P(Bfs, BrieflySpreadsOverTheBlocksAndPulls) {
+  std::mt19937 random(1);
+  Arcs clump{1500, {}, {}};
+  for (int edge = 0; edge < 40'000; ++edge) {
+    clump.from.push_back(static_cast<int>(random() % clump.vertices));
+    clump.to.push_back(static_cast<int>(random() % clump.vertices));
+  }
+  for (const Arcs& arcs : {grid_with_hubs(random, 8, 4), clump})
+    EXPECT_TRUE(tree_of(plan_of(arcs.view()), {0}) == serial_search(arcs, {0}, unreached));
+}
+
 TEST_P(Bfs, ASmallDenseGraphAgreesWithASerialSearch) {
   Arcs arcs{700, {}, {}};
   for (int edge = 0; edge < 200'000; ++edge) {

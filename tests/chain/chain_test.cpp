@@ -227,6 +227,12 @@ TEST_P(Batches, AreOptimalWithArraysInEitherMemory) {
   }
 }
 
+TEST_P(Batches, BrieflyAreOptimalInEachWidthOfNumbers) {
+  Batch batch = mixed_batch(2, 40);
+  batch.backend = backend();
+  batch.expect_optimal("cubic warps");
+}
+
 TEST_P(Batches, BreakTiesAsTheCpusCubicMethodDoes) {
   std::mt19937_64 random(4);
   Batch batch;

@@ -91,6 +91,12 @@ TEST_P(Recurrence, EveryCellIsTheTextbooksAroundEachEdgeOfATile) {
   });
 }
 
+TEST_P(Recurrence, BrieflyEachCandidateFillsThreeDiagonalsOfTiles) {
+  for (const std::string& candidate : candidates())
+    expect_textbook(130, random_weights<float>(130, 100), options(candidate));
+  expect_textbook(130, random_weights<std::int64_t>(130, 100), options());
+}
+
 TEST_P(Recurrence, SharedWorkGivesTheSameCellsAndOrder) {
   const int before = omp_get_max_threads();
   omp_set_num_threads(3);

@@ -122,6 +122,17 @@ TEST_P(Close, EveryTypeGivesTheTextbooksDistancesAroundEachEdgeOfATile) {
   }
 }
 
+TEST_P(Close, BrieflyEachBlockingTakesSeveralTiles) {
+  const Weights weights = random_weights(129, true, 3000, 50);
+  for (const Cubic& method : methods(Narrow::never)) expect_textbook<float>(weights, method);
+}
+
+TEST_P(Close, BrieflyTakesTheWidestAndNarrowestLanes) {
+  const Weights weights = random_weights(129, false, 6000, 50);
+  expect_textbook<double>(weights, methods(Narrow::never).front());
+  expect_textbook<std::int32_t>(weights, methods(Narrow::tried).back());
+}
+
 TEST_P(Close, NarrowLanesAreExactWhetherOrNotDistancesFit) {
   for (const bool symmetric : {false, true}) {
     for (const std::int64_t greatest : {100, 6000, 200'000, 1'000'000'000}) {

@@ -5,6 +5,7 @@
 
 #include "figures.hpp"
 #include "files.hpp"
+#include "io/chunks.hpp"
 #include "output.hpp"
 #include "subcommands.hpp"
 #include "summary.hpp"
@@ -36,7 +37,10 @@ class Results {
 
   void write_csv(const io::Sink& sink) const {
     sink("cost,order\n");
-    for (std::size_t c = 0; c < costs_.size(); ++c) sink(to_string(costs_[c]) + ',' + order(c) + '\n');
+    io::print_blocks(costs_.size(), sink, [&](std::size_t first, std::size_t last, std::string& text) {
+      for (std::size_t c = first; c < last; ++c)
+        text.append(to_string(costs_[c])).append(",").append(order(c)) += '\n';
+    });
   }
 
   void add_to(Summary& summary, bool json) const {

@@ -69,6 +69,9 @@ class Archive {
     });
   }
 
+  /// Where the entry's bytes start in an archive that is not compressed.
+  [[nodiscard]] std::size_t position() const { return archive_filter_bytes(reader_.get(), 0); }
+
   [[nodiscard]] std::string compression() const {
     return archive_filter_count(reader_.get()) > 1 ? archive_filter_name(reader_.get(), 0) : "";
   }
@@ -107,16 +110,23 @@ bool is_main_matrix(const std::filesystem::path& member) {
          (member.extension() == ".mtx" || member.extension() == ".rb");
 }
 
-std::pair<Bytes, std::string> extract(std::string_view tar) {
-  Archive archive(tar, {archive_read_support_format_tar});
+std::pair<Bytes, std::string> extract(const Bytes& tar) {
+  Archive archive(tar.view, {archive_read_support_format_tar});
+  // A whole file with no holes is read where it lies.
+  const auto bytes_of = [&](archive_entry* entry) -> Bytes {
+    const std::string_view rest = tar.view.substr(archive.position());
+    const auto size = static_cast<std::size_t>(archive_entry_size(entry));
+    if (archive_entry_sparse_count(entry) > 0 || size > rest.size()) return archive.read_entry();
+    return {rest.substr(0, size), tar.owner};
+  };
   std::pair<Bytes, std::string> first;
   std::size_t files = 0;
   while (archive_entry* entry = archive.next()) {
     const char* name = archive_entry_pathname(entry);
     if (name == nullptr || archive_entry_filetype(entry) != AE_IFREG) continue;
     if (std::filesystem::path(name).filename().string().starts_with('.')) continue;
-    if (is_main_matrix(name)) return {archive.read_entry(), name};
-    if (files++ == 0) first = {archive.read_entry(), name};
+    if (is_main_matrix(name)) return {bytes_of(entry), name};
+    if (files++ == 0) first = {bytes_of(entry), name};
   }
   if (files == 1) return first;
   throw InputError(io::join("the archive holds ", files,
@@ -127,7 +137,7 @@ std::pair<Bytes, std::string> extract(std::string_view tar) {
 
 Unpacked unpack(Bytes bytes) {
   Unpacked file = decompress(std::move(bytes));
-  if (is_tar(file.bytes.view)) std::tie(file.bytes, file.member) = extract(file.bytes.view);
+  if (is_tar(file.bytes.view)) std::tie(file.bytes, file.member) = extract(file.bytes);
   return file;
 }
 

@@ -1,9 +1,12 @@
 #include "io/chains.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
+#include <numeric>
 
 #include "chain/batch.hpp"
+#include "io/chunks.hpp"
 #include "io/error_cells.hpp"
 #include "io/numbers.hpp"
 #include "io/scanner.hpp"
@@ -108,8 +111,22 @@ std::uint64_t to_dimension(std::string_view word) {
                                   : " is not a whole number");
 }
 
-/// A line with no words adds nothing.
-void read_line(std::string_view line, Chains& chains) {
+/// The fast path, for digits between one kind of separator. It adds nothing if it returns false.
+bool read_plain_line(std::string_view line, std::vector<std::uint64_t>& dimensions) {
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  const std::size_t before = dimensions.size();
+  const char separator = line.find(',') == line.npos ? ' ' : ',';
+  for (const char* at = line.begin(); at != line.end() && *at != '0'; ++at) {
+    const auto [next, error] = std::from_chars(at, line.end(), dimensions.emplace_back());
+    if (error != std::errc() || (next != line.end() && *next != separator)) break;
+    if (next == line.end()) return true;
+    at = next;
+  }
+  dimensions.resize(before);
+  return false;
+}
+
+void read_any_line(std::string_view line, std::vector<std::uint64_t>& dimensions) {
   const Words words(line);
   if (words.size() == 0) return;
   require_plain_gaps(line, words);
@@ -117,18 +134,34 @@ void read_line(std::string_view line, Chains& chains) {
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::uint64_t dimension = to_dimension(words[i]);
     if (!shapes || i == 0 || i % 2 == 1) {
-      chains.dimensions.push_back(dimension);
-    } else if (dimension != chains.dimensions.back()) {
-      fail(words[i], "matrix ", i / 2, " has ", chains.dimensions.back(), " columns, and the next has ",
-           dimension, " rows");
+      dimensions.push_back(dimension);
+    } else if (dimension != dimensions.back()) {
+      fail(words[i], "matrix ", i / 2, " has ", dimensions.back(), " columns, and the next has ", dimension,
+           " rows");
     }
   }
-  if (words.size() < 2) fail(line, "a chain needs at least two dimensions, all on one line");
-  if (chain::width_of(std::span(chains.dimensions).subspan(chains.offsets.back())) ==
-      chain::Width::too_wide) {
-    fail(line, chain::too_wide_cause);
-  }
+}
+
+/// A line with no words adds nothing.
+void read_line(std::string_view line, Chains& chains) {
+  if (!read_plain_line(line, chains.dimensions)) read_any_line(line, chains.dimensions);
+  const auto added = std::span(chains.dimensions).subspan(chains.offsets.back());
+  if (added.empty()) return;
+  if (added.size() < 2) fail(line, "a chain needs at least two dimensions, all on one line");
+  if (chain::width_of(added) == chain::Width::too_wide) fail(line, chain::too_wide_cause);
   chains.offsets.push_back(chains.dimensions.size());
+}
+
+Chains joined(const std::vector<Chains>& parts) {
+  Chains all;
+  all.dimensions.reserve(std::transform_reduce(parts.begin(), parts.end(), std::size_t{0}, std::plus(),
+                                               [](const Chains& part) { return part.dimensions.size(); }));
+  for (const Chains& part : parts) {
+    for (std::size_t c = 1; c <= part.size(); ++c)
+      all.offsets.push_back(all.dimensions.size() + part.offsets[c]);
+    all.dimensions.insert(all.dimensions.end(), part.dimensions.begin(), part.dimensions.end());
+  }
+  return all;
 }
 
 /// Skips a title and a header, in which no word starts as a number does. It skips nothing if that is all
@@ -145,9 +178,14 @@ std::string_view without_titles(std::string_view text) {
 }
 
 Chains read_lines(Text& text) {
-  Chains chains;
-  for (Scanner scanner(without_titles(text.view())); !scanner.rest().empty();)
-    read_line(scanner.line(), chains);
+  const Chunks chunks(without_titles(text.view()), [](std::string_view) { return 1; });
+  std::vector<Chains> parts(chunks.items());
+  chunks.parse([&](std::string_view lines, std::size_t chunk) {
+    Chains part;  // Its own, and not in a cache line with another thread's.
+    for (Scanner scanner(lines); !scanner.rest().empty();) read_line(scanner.line(), part);
+    parts[chunk] = std::move(part);
+  });
+  Chains chains = joined(parts);
   if (chains.size() == 0) fail(text.view(), "there is no chain: a line needs at least two dimensions");
   return chains;
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <utility>
 
+#include "io/chunks.hpp"
 #include "io/numbers.hpp"
 #include "io/punctuation.hpp"
 #include "io/scanner.hpp"
@@ -68,7 +69,11 @@ void note_near_twins(Graph& graph) {
     return name;
   };
   std::vector<std::pair<std::size_t, std::uint32_t>> hashes(graph.vertices());
-  for (std::uint32_t i = 0; i < hashes.size(); ++i) hashes[i] = {std::hash<std::string>()(fold(i)), i};
+  constexpr std::size_t block = 4096;
+  parallel_for(hashes.size() / block + 1, [&](std::size_t task) {
+    for (std::size_t i = task * block; i < std::min((task + 1) * block, hashes.size()); ++i)
+      hashes[i] = {std::hash<std::string>()(fold(i)), i};
+  });
   std::sort(hashes.begin(), hashes.end());
   const auto twin = std::ranges::adjacent_find(
       hashes, [&](auto a, auto b) { return a.first == b.first && fold(a.second) == fold(b.second); });

@@ -147,7 +147,7 @@ void read_edges(const EdgeTable& table, const Columns& columns, const Chunks& ch
 
 /// Returns the first id that is no number, if there is one.
 std::string_view read_any_edges(const EdgeTable& table, const Columns& columns, Graph& graph) {
-  const Chunks chunks(table.rows, count_records);
+  const Chunks chunks(table.rows, count_records_with_no_errors);
   try {
     try {
       read_edges<std::uint32_t>(table, columns, chunks, graph);
@@ -213,8 +213,8 @@ const char* name_separator(char separator) {
 
 Graph read_edge_list(const Text& text, const GraphOptions& options) {
   const Preamble preamble = read_preamble(text.view(), options);
-  refuse_error_cells(text.view());
   const EdgeTable table = find_edge_table(text.view(), options);
+  refuse_error_cells({text.view().begin(), table.rows.begin()});
   if (!preamble.is_konect) refuse_other_tables(table, options);
   const Convention convention = preamble.is_konect ? Convention{.third_is_weight = true} : Convention{};
   const Columns columns = choose_columns(table.heading, options, convention);

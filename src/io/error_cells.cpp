@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/scanner.hpp"
 #include "io/text.hpp"
 
 namespace warpfit::io {
@@ -23,6 +24,11 @@ void refuse_error_cells(std::string_view text) {
     const std::string_view cell = text.substr(at, text.find_first_of(",; \t\r\n", at) - at);
     fail(cell, quote(cell), " is a spreadsheet's error; put a blank after the # if it starts a comment");
   }
+}
+
+std::size_t count_records_with_no_errors(std::string_view lines) {
+  refuse_error_cells(lines);
+  return count_records(lines);
 }
 
 }  // namespace warpfit::io

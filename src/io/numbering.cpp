@@ -45,6 +45,11 @@ class IdTable {
 
   void prefetch(std::uint32_t id_hash) const { __builtin_prefetch(&slots_[id_hash & (slots_.size() - 1)]); }
 
+  /// Of the name that the id will most likely be compared with, once its slot has come.
+  void prefetch_name(std::uint32_t id_hash) const {
+    __builtin_prefetch(slots_[id_hash & (slots_.size() - 1)].id.data());
+  }
+
   std::uint32_t number(Id id, std::uint32_t id_hash) {
     if (2 * ids_.size() >= slots_.size()) grow();
     Slot& slot = find(id, id_hash);
@@ -117,6 +122,9 @@ void number_shard(Side<Id>& side, int shard, IdTable<Id>& table) {
       for (std::size_t i = 0; i < count; ++i) __builtin_prefetch(side.ids[batch[i]].data());
     }
     for (std::size_t i = 0; i < count; ++i) table.prefetch(hashes[i] = hash(side.ids[batch[i]]));
+    if constexpr (!std::is_integral_v<Id>) {
+      for (std::size_t i = 0; i < count; ++i) table.prefetch_name(hashes[i]);
+    }
     for (std::size_t i = 0; i < count; ++i)
       side.numbers[batch[i]] = table.number(side.ids[batch[i]], hashes[i]);
   }
@@ -131,6 +139,26 @@ VertexIds make_ids(const std::vector<Id>& sorted) {
     std::ranges::transform(sorted, names.begin(), unescape);
     return VertexIds(std::move(names));
   }
+}
+
+/// Each id's key with its place. The shards that begin at `starts` are sorted side by side, and then merged.
+template <class Id>
+auto sorted_with_places(const std::vector<Id>& ids, std::vector<std::size_t> starts) {
+  const std::size_t shards = starts.size();
+  starts.push_back(ids.size());
+  std::vector<std::pair<decltype(sort_key(Id())), std::size_t>> order(ids.size());
+  const auto start_of = [&](std::size_t shard) { return order.begin() + starts[std::min(shard, shards)]; };
+  parallel_for(shards, [&](std::size_t shard) {
+    for (std::size_t i = starts[shard]; i < starts[shard + 1]; ++i) order[i] = {sort_key(ids[i]), i};
+    std::sort(start_of(shard), start_of(shard + 1));
+  });
+  for (std::size_t width = 1; width < shards; width *= 2) {
+    parallel_for(shards, [&](std::size_t shard) {
+      if (shard % (2 * width) == 0)
+        std::inplace_merge(start_of(shard), start_of(shard + width), start_of(shard + 2 * width));
+    });
+  }
+  return order;
 }
 
 template <class Id>
@@ -152,7 +180,6 @@ void number_by_hash(const Ends<Id>& ends, Graph& graph) {
     tables[shard] = std::move(table);
   });
 
-  std::vector<std::pair<decltype(sort_key(Id())), std::size_t>> order;
   std::vector<std::size_t> shard_starts;
   std::vector<Id> unsorted;
   for (const auto& table : tables) {
@@ -160,9 +187,7 @@ void number_by_hash(const Ends<Id>& ends, Graph& graph) {
     unsorted.insert(unsorted.end(), table.ids().begin(), table.ids().end());
   }
   if (unsorted.size() > max_dimension) throw LimitError(join("there are over ", max_dimension, " vertices"));
-  order.reserve(unsorted.size());
-  for (const Id id : unsorted) order.emplace_back(sort_key(id), order.size());
-  std::sort(order.begin(), order.end());
+  const auto order = sorted_with_places(unsorted, shard_starts);
   std::vector<std::uint32_t> vertex_of(order.size());
   std::vector<Id> sorted(order.size());
   for (std::size_t vertex = 0; vertex < order.size(); ++vertex) {

@@ -157,10 +157,10 @@ Vector read_columns(std::string_view rows, const Chunks& chunks, Shape shape) {
 }  // namespace
 
 Vector read_vector_text(Text& text, std::uint64_t length) {
-  refuse_error_cells(text.view());
   Table table = split_off_header(text.view(), length);
+  refuse_error_cells({text.view().begin(), table.rows.begin()});
   table.rows = remove_punctuation(text, table.rows, meaning_of_comma(table, length));
-  const Chunks chunks(table.rows, count_records);
+  const Chunks chunks(table.rows, count_records_with_no_errors);
   const Shape shape = find_shape(table, chunks.items());
   if (shape == Shape::row) return read_row(table, length);
 

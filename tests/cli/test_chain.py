@@ -99,6 +99,15 @@ def test_a_compressed_file(warpfit, compress):
     assert result(warpfit, "4.txt.z") == RESULT
 
 
+def test_a_long_file_keeps_its_order_and_its_line_numbers(warpfit):
+    lines = "".join(f"{rows} 2 3\n" for rows in range(1, 60001)).encode()
+    printed = warpfit.run("chain", "-", "-o", "-", input=lines).stdout.decode()
+    assert printed.splitlines()[1:] == [f"{6 * rows},(A1 A2)" for rows in range(1, 60001)]
+    assert (
+        b"<stdin>:60001:" in warpfit.run("chain", "-", input=lines + b"4\n" + lines + b"x y", status=1).stderr
+    )
+
+
 def test_one_argument_may_hold_the_chain(warpfit):
     assert result(warpfit, "40x2x50x3x60") == RESULT
 

@@ -80,6 +80,16 @@ def test_an_archive_gives_its_main_matrix_or_its_only_file(warpfit, text, names)
     assert_array_equal(warpfit.product(tar_gz({names[0]: b"other", names[1]: text})), [3, 0, 7])
 
 
+@pytest.mark.parametrize("kind", [tarfile.USTAR_FORMAT, tarfile.GNU_FORMAT, tarfile.PAX_FORMAT])
+def test_a_member_is_found_after_any_kind_of_header_and_must_be_whole(warpfit, text, kind):
+    with tarfile.open("a.tar", "w", format=kind) as archive:
+        archive.add("x.txt", "a/a_x.txt")
+        archive.add("a.mtx", "long" * 30 + "/a/a.mtx")
+    assert_array_equal(warpfit.product("a.tar"), [3, 0, 7])
+    whole = Path("a.tar").read_bytes()
+    assert "cut short" in warpfit.refusal(write("cut.tar", whole[: whole.index(text) + len(text) - 1]))
+
+
 def test_errors_in_an_archive_name_the_member(warpfit, text):
     assert "holds 2 files" in warpfit.refusal(tar_gz({"b.mtx": text, "c.mtx": text}))
     assert "a.tar.gz(a/a.mtx):5: the file ends" in warpfit.refusal(tar_gz({"a/a.mtx": text[:-6]}))

@@ -67,6 +67,7 @@ def test_lines_that_end_in_cr_but_for_the_last(warpfit):
     ("command", "text", "cause"),
     [
         ("bfs t.csv --source 1", "1,2\n#N/A,3\n", "t.csv:2: '#N/A' is a spreadsheet's error"),
+        ("bfs t.csv --source 1", "u,v\n#N/A,3\n1,2\n", "t.csv:2: '#N/A' is a spreadsheet's error"),
         ("bfs g.csv --source @t.csv", "Oslo\n#REF!\n", "t.csv:2: '#REF!' is a spreadsheet's error"),
         ("pagerank g.csv --dangling t.csv", "#NV;1\nOslo;1\n", "t.csv:1: '#NV' is a spreadsheet's error"),
         ("spmv a.mtx --x t.csv", "1\n#DIV/0!\n2\n3\n", "t.csv:2: '#DIV/0!' is a spreadsheet's error"),

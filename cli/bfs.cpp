@@ -35,11 +35,11 @@ void write_levels(const std::string& path, const io::VertexIds& ids, const Verti
 
 /// With the results left where the plan runs.
 double search_us(const BfsPlan& plan, const std::vector<std::uint32_t>& sources, std::uint32_t limit,
-                 bool with_parents) {
+                 bool with_parents, double first_us) {
   const Memory memory = plan.backend() == Backend::cuda ? Memory::device : Memory::host;
   const Buffer levels(plan.vertices() * sizeof(std::uint32_t), memory);
   const Buffer parents(with_parents ? levels.bytes() : 0, memory);
-  return measure_us(plan.backend(), [&] {
+  return measure_us(plan.backend(), first_us, [&] {
     plan.search(sources, levels.as<std::uint32_t>(), {limit, parents.as<std::uint32_t>()});
   });
 }
@@ -81,16 +81,17 @@ void run(const BfsCommand& command) {
   cuda_start.wait();
 
   Stopwatch stopwatch;
-  const BfsPlan plan(graph.view(), plan_options<BfsOptions>(command));
+  const BfsPlan plan(graph.view(), plan_options<BfsOptions>(command, {.runs = 1}));
   const double planning_us = stopwatch.lap_us();
   const bool writes_table = !command.output.empty() && ids_file.empty();
   Vertices levels(graph.vertices());
   Vertices parents(writes_table ? levels.size() : 0);
   plan.search(sources, levels, {command.limit, parents});
+  const double first_us = stopwatch.lap_us();
 
   if (wants_summary(command)) {
     summary.add_plan(plan.explain(), plan.backend(), planning_us,
-                     search_us(plan, sources, command.limit, writes_table));
+                     search_us(plan, sources, command.limit, writes_table, first_us));
     summary.add_figures([&] { return draw_levels(levels); });
     add_result(command, graph, sources, levels, summary);
   }

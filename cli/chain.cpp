@@ -103,8 +103,7 @@ void run(const ChainCommand& command) {
     write_output(command.output, [&](const io::Sink& sink) { results.write_csv(sink); });
   }
   if (!wants_summary(command)) return;
-  constexpr double too_short_us = 1000;  // One run that is shorter measures little but cold caches.
-  if (solving_us < too_short_us) solving_us = measure_us(plan.backend(), [&] { results.solve(plan); });
+  solving_us = measure_us(plan.backend(), solving_us, [&] { results.solve(plan); });
   const std::size_t matrices = chains.dimensions.size() - chains.size();
   std::string input = fmt::format("{} {}", matrices, matrices == 1 ? "matrix" : "matrices");
   if (chains.size() > 1) input += fmt::format(" in {} chains", chains.size());

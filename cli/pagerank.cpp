@@ -75,7 +75,8 @@ void rank(const PageRankCommand& command) {
   cuda_start.wait();
 
   Stopwatch stopwatch;
-  const PageRankPlan<T> plan(graph.view().weighted(graph.weights), plan_options<PageRankOptions>(command));
+  const PageRankPlan<T> plan(graph.view().weighted(graph.weights),
+                             plan_options<PageRankOptions>(command, {.runs = 1}));
   const double planning_us = stopwatch.lap_us();
   io::Storage<T> ranks(graph.vertices());
   const auto run = [&](const Stopping& stopping) {

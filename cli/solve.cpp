@@ -48,7 +48,7 @@ void solve(const SolveCommand& command) {
 
   Stopwatch stopwatch;
   const CgPlan<T> plan = io::with_name(input_name(command.matrix), [&] {
-    return CgPlan<T>(matrix.view(), plan_options<CgOptions>(command, {.jacobi = command.jacobi}));
+    return CgPlan<T>(matrix.view(), plan_options<CgOptions>(command, {.jacobi = command.jacobi, .runs = 1}));
   });
   const double planning_us = stopwatch.lap_us();
   io::Storage<T> x(matrix.rows);

@@ -51,7 +51,7 @@ Inputs read_inputs(const SpmvCommand& command, Summary& summary) {
 
 /// The time of one product, with both vectors in the memory that the plan runs in.
 template <class T>
-double measure_product_us(const SpmvPlan<T>& plan, Span<const T> x, Span<T> y) {
+double measure_product_us(const SpmvPlan<T>& plan, Span<const T> x, Span<T> y, double first_us) {
   Buffer device_x;
   Buffer device_y;
   if (plan.backend() == Backend::cuda) {
@@ -61,7 +61,7 @@ double measure_product_us(const SpmvPlan<T>& plan, Span<const T> x, Span<T> y) {
     x = device_x.as<T>();
     y = device_y.as<T>();
   }
-  return measure_us(plan.backend(), [&] { plan.multiply(x, y); });
+  return measure_us(plan.backend(), first_us, [&] { plan.multiply(x, y); });
 }
 
 /// The 2-norm, scaled so that no square overflows or vanishes.
@@ -77,6 +77,13 @@ double norm(const io::Storage<T>& y) {
   return scale * std::sqrt(squares);
 }
 
+/// A user who asks only for the result wants it soon. Any other wants to see how fast the product can be.
+std::int64_t products_of(const SpmvCommand& command) {
+  const bool is_study = command.output.empty() || command.explain || command.json ||
+                        !command.report.empty() || command.planning == Planning::measure;
+  return command.products > 0 || is_study ? command.products : 1;
+}
+
 template <class T>
 void multiply(const SpmvCommand& command, const Inputs& inputs, const std::string& dtype, Summary& summary) {
   const io::Matrix& matrix = inputs.matrix;
@@ -87,15 +94,19 @@ void multiply(const SpmvCommand& command, const Inputs& inputs, const std::strin
                   matrix.columns));
   summary.add_figures([&] { return draw_matrix(matrix); });
   Stopwatch stopwatch;
-  const SpmvPlan<T> plan(matrix.view(), plan_options<SpmvOptions>(command, {.products = command.products}));
+  const SpmvPlan<T> plan(matrix.view(),
+                         plan_options<SpmvOptions>(command, {.products = products_of(command)}));
   const double planning_us = stopwatch.lap_us();
 
   const io::Storage<T> x = values_or_ones<T>(inputs.x, matrix.columns);
   io::Storage<T> y(matrix.rows);
+  stopwatch.lap_us();
   plan.multiply(x, y);
+  const double first_us = stopwatch.lap_us();
 
   if (wants_summary(command)) {
-    summary.add_plan(plan.explain(), plan.backend(), planning_us, measure_product_us<T>(plan, x, y));
+    summary.add_plan(plan.explain(), plan.backend(), planning_us,
+                     measure_product_us<T>(plan, x, y, first_us));
     const char* product = command.adjoint ? "A^H x" : command.transpose ? "A^T x" : "A x";
     const double y_norm = norm(y);
     summary.add("y",
@@ -137,7 +148,8 @@ void add_spmv(Grammar& parent) {
   grammar.file("--x", command.x, "The vector, as .npy, .mtx or text; all ones unless given");
   const Option transpose = grammar.flag("--transpose", command.transpose, "Multiply by the transpose");
   grammar.flag("--adjoint", command.adjoint, "Multiply by the conjugate transpose").excludes({transpose});
-  grammar.integer("--products", command.products, "Plan for this many products; many unless given", 1);
+  grammar.integer("--products", command.products,
+                  "Plan for this many products; unless given, one for a plain -o, else many", 1);
   add_common_options(grammar, command, {"f64", "f32", "c128", "c64"});
 }
 

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "core/host_memory.hpp"
+#include "core/started.hpp"
 #include "files.hpp"
 #include "io/text.hpp"
 #include "output.hpp"
@@ -102,8 +103,10 @@ void Summary::add_plan(const Explanation& explanation, Backend backend, double p
   std::string device = explanation.device;
   Json device_json{{"backend", backend == Backend::cuda ? "cuda" : "cpu"}, {"name", device}};
   if (options_.backend == Backend::automatic && backend == Backend::cpu) {
-    device += " (no GPU: " + why_no_gpu() + ")";
-    device_json["why_no_gpu"] = why_no_gpu();
+    const std::string why =
+        gpu::was_sought() && !has_gpu() ? why_no_gpu() : "the job is too small to repay one";
+    device += " (no GPU: " + why + ")";
+    device_json["why_no_gpu"] = why;
   }
   add("device", device, device_json);
 

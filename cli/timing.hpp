@@ -30,11 +30,12 @@ struct ReadClock {
   Stopwatch stopwatch;
 };
 
-/// CUDA takes longer to start than most files take to read, so it starts meanwhile.
+/// CUDA takes longer to start than most files take to read, so it starts meanwhile if it is sure to be
+/// needed.
 class CudaStart {
  public:
   explicit CudaStart(Backend backend) {
-    if (backend != Backend::cpu) started_ = std::async(std::launch::async, has_gpu);
+    if (backend == Backend::cuda) started_ = std::async(std::launch::async, has_gpu);
   }
 
   void wait() const {
@@ -45,10 +46,14 @@ class CudaStart {
   std::future<bool> started_;
 };
 
-/// The mean time of runs made back to back. The batches before the last are its warm-up.
+/// The mean time of runs made back to back. The batches before the last are its warm-up. A long first run on
+/// the CPU, which took `first_us`, is not repeated.
 template <class Run>
-double measure_us(Backend backend, const Run& run) {
-  constexpr double batch_us = 1500;  // Long enough to hide one wait for the GPU, too short to notice.
+double measure_us(Backend backend, double first_us, const Run& run) {
+  constexpr double long_us = 3000;  // A shorter one measures little but cold caches.
+  if (backend == Backend::cpu && first_us > long_us) return first_us;
+  const double batch_us =
+      backend == Backend::cuda ? 1500 : 100;  // Enough to hide a wait, too short to notice.
   for (int runs = 1;; runs *= 2) {
     Stopwatch stopwatch;
     for (int i = 0; i < runs; ++i) run();

@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <map>
 #include <mutex>
@@ -18,6 +19,8 @@ namespace {
 
 // Temporary memory kept between calls: mapping it anew costs more than planning a small matrix.
 constexpr std::uint64_t kept_bytes = std::uint64_t{256} << 20;
+
+std::atomic<bool> sought = false;
 
 int attribute(cudaDeviceAttr which) {
   int value = 0;
@@ -77,6 +80,7 @@ void check_allocation(cudaError_t status, std::size_t bytes) {
 
 const std::string& why_no_gpu() {
   static const std::string reason = []() -> std::string {
+    sought = true;
     int driver = 0;
     if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) return "no NVIDIA driver is installed";
     int count = 0;
@@ -104,6 +108,8 @@ bool has_started() {
   dlclose(driver);
   return started;
 }
+
+bool was_sought() { return sought; }
 
 void check(int status) {
   if (status == cudaSuccess) return;

@@ -16,6 +16,7 @@ namespace {
 }  // namespace
 
 bool has_started() { return false; }
+bool was_sought() { return true; }
 int current_device() { refuse(); }
 void set_device(int) { refuse(); }
 const Attributes& attributes() { refuse(); }

@@ -5,6 +5,7 @@
 // hub give a far better one, and a route passes through a component in one stretch.
 #include <algorithm>
 #include <cfloat>
+#include <cmath>
 
 #include "apsp/lists.hpp"
 #include "core/element.hpp"
@@ -55,8 +56,8 @@ class Walks {
  private:
   static constexpr double unseen = infinity<double>;
   const Lists& lists_;
-  std::vector<double> length_;
-  std::vector<std::uint32_t> queue_;
+  Storage<double> length_;
+  Storage<std::uint32_t> queue_;
 };
 
 double heaviest_arc(const Lists& lists, std::int64_t vertex) {
@@ -85,19 +86,26 @@ double bound_through_hub(const Lists& out, const Lists& in, std::uint32_t hub, F
 
 }  // namespace
 
-Features measure_features(const Lists& out, const Lists& in, const Survey& weights) {
-  Features features{.vertices = out.vertices(), .symmetric = &in == &out};
+Features guess_features(const Lists& out, const Survey& weights) {
+  Features features{.vertices = out.vertices()};
   weights.describe(features);
   if (features.arcs == 0) return features;
-  std::uint32_t hub = 0;
-  for (std::int64_t vertex = 0; vertex < features.vertices; ++vertex) {
-    if (out.degree(vertex) <= features.max_degree) continue;
-    features.max_degree = out.degree(vertex);
-    hub = vertex;
-  }
-  const double longest_route = static_cast<double>(features.vertices - 1) * features.max_weight;
+  for (std::int64_t vertex = 0; vertex < features.vertices; ++vertex)
+    features.max_degree = std::max(features.max_degree, out.degree(vertex));
   features.distance_bound =
-      std::min({weights.total, longest_route, bound_through_hub(out, in, hub, features)});
+      std::min(weights.total, static_cast<double>(features.vertices - 1) * features.max_weight);
+  features.depth = std::llround(std::sqrt(features.vertices));
+  return features;
+}
+
+Features measure_features(const Lists& out, const Lists& in, const Survey& weights) {
+  Features features = guess_features(out, weights);
+  features.symmetric = &in == &out;
+  if (features.arcs == 0) return features;
+  std::uint32_t hub = 0;
+  while (out.degree(hub) < features.max_degree) ++hub;
+  features.depth = 0;
+  features.distance_bound = std::min(features.distance_bound, bound_through_hub(out, in, hub, features));
   return features;
 }
 

@@ -12,33 +12,50 @@
 namespace warpfit::apsp {
 namespace {
 
+Storage<double> doubles_of(const Buffer& values, ElementType type) {
+  Storage<double> doubles(values.bytes() / bytes_of(type));
+  const Numbers numbers{values.as<char>().data, type};
+  for (std::size_t i = 0; i < doubles.size(); ++i) doubles[i] = numbers[i];
+  return doubles;
+}
+
 /// Lists whose weights are in the working type, on the host and, once asked for, on the device.
 class Form {
  public:
   Form(Lists lists, ElementType type)
-      : offsets_(std::move(lists.offsets)),
-        neighbours_(std::move(lists.neighbours)),
-        weights_(neighbours_.size() * bytes_of(type), Memory::host) {
+      : lists_(std::move(lists)),
+        narrowed_(type == ElementType::f64 ? 0 : lists_.weights.size() * bytes_of(type), Memory::host),
+        type_(type) {
+    if (type == ElementType::f64) return;
     with_distance_type(type, [&]<class T>(T) {
-      std::ranges::transform(lists.weights, weights_.as<T>().data,
+      std::ranges::transform(lists_.weights, narrowed_.as<T>().data,
                              [](double weight) { return static_cast<T>(weight); });
     });
+    lists_.weights = Storage<double>();
   }
 
   Arcs arcs(Memory memory, Stream stream) {
-    if (memory == Memory::host) return {offsets_.data(), neighbours_.data(), weights_.as<char>().data};
+    const void* weights = type_ == ElementType::f64 ? static_cast<const void*>(lists_.weights.data())
+                                                    : narrowed_.as<char>().data;
+    if (memory == Memory::host) return {lists_.offsets.data(), lists_.neighbours.data(), weights};
     if (on_device_[0].bytes() == 0) {
-      on_device_ = {copy_in({memory, stream}, offsets_), copy_in({memory, stream}, neighbours_),
-                    copy_in({memory, stream}, weights_.as<char>().data, weights_.bytes())};
+      on_device_ = {copy_in({memory, stream}, lists_.offsets), copy_in({memory, stream}, lists_.neighbours),
+                    copy_in({memory, stream}, weights, lists_.neighbours.size() * bytes_of(type_))};
     }
     return {on_device_[0].as<std::int64_t>().data, on_device_[1].as<std::uint32_t>().data,
             on_device_[2].as<char>().data};
   }
 
+  [[nodiscard]] Lists lists() const {
+    Lists copy = lists_;
+    if (type_ != ElementType::f64) copy.weights = doubles_of(narrowed_, type_);
+    return copy;
+  }
+
  private:
-  std::vector<std::int64_t> offsets_;
-  std::vector<std::uint32_t> neighbours_;
-  Buffer weights_;
+  Lists lists_;
+  Buffer narrowed_;  ///< The weights, unless they are doubles.
+  ElementType type_;
   std::array<Buffer, 3> on_device_;
 };
 
@@ -46,15 +63,12 @@ Lists lists_of_matrix(const Graph& graph, Home home) {
   const double below = infinity_of(graph.type);
   const Compacted kept = WARPFIT_IN(home.memory, compact)(
       home.stream, {{graph.matrix(), graph.type}, graph.vertices, graph.vertices, below, false});
-  const std::size_t arcs = kept.columns.as<std::uint32_t>().size;
-  Lists lists{std::vector<std::int64_t>(graph.vertices + 1), std::vector<std::uint32_t>(arcs),
-              std::vector<double>(arcs)};
+  Lists lists(graph.vertices, kept.columns.as<std::uint32_t>().size);
   copy_between(home, lists.offsets.data(), kept.offsets.as<char>().data, kept.offsets.bytes());
   copy_between(home, lists.neighbours.data(), kept.columns.as<char>().data, kept.columns.bytes());
   const Buffer values(kept.values.bytes(), Memory::host);
   copy_between(home, values.as<char>().data, kept.values.as<char>().data, values.bytes());
-  const Numbers numbers{values.as<char>().data, graph.type};
-  for (std::size_t i = 0; i < arcs; ++i) lists.weights[i] = numbers[i];
+  lists.weights = doubles_of(values, graph.type);
   return lists;
 }
 
@@ -70,8 +84,10 @@ struct Graph::Store {
     const std::scoped_lock lock(mutex);
     in = in && !graph.symmetric;
     std::optional<Form>& form = forms.at(in ? 1 : 0);
-    if (!form)
-      form.emplace(in ? transposed(lists_of_matrix(graph, home)) : lists_of_matrix(graph, home), graph.type);
+    if (!form) {
+      Lists out = forms[0] ? forms[0]->lists() : lists_of_matrix(graph, home);
+      form.emplace(in ? transposed(out) : std::move(out), graph.type);
+    }
     return form->arcs(memory, home.stream);
   }
 };
@@ -95,11 +111,11 @@ Graph Graph::reversed() const {
   return graph;
 }
 
-Graph graph_of_lists(const Features& features, Home home, Lists out, Lists in) {
+Graph graph_of_lists(const Features& features, Home home, Lists out, std::optional<Lists> in) {
   auto store = std::make_shared<Graph::Store>();
   store->home = home;
   store->forms[0].emplace(std::move(out), features.type);
-  if (!features.symmetric) store->forms[1].emplace(std::move(in), features.type);
+  if (in) store->forms[1].emplace(std::move(*in), features.type);
   return {features, std::move(store)};
 }
 

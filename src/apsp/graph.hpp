@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "apsp/lists.hpp"
 #include "apsp/method.hpp"
 
@@ -11,8 +13,8 @@ struct Home {
   Stream stream = nullptr;
 };
 
-/// `in` is ignored if the graph is symmetric.
-Graph graph_of_lists(const Features& features, Home home, Lists out, Lists in);
+/// Without `in`, the arcs are turned round when that is first needed.
+Graph graph_of_lists(const Features& features, Home home, Lists out, std::optional<Lists> in);
 
 Graph graph_of_matrix(const Features& features, Home home, Buffer matrix);
 
@@ -21,8 +23,8 @@ void copy_between(Home home, void* to, const void* from, std::size_t bytes);
 
 Buffer copy_in(Home home, const void* data, std::size_t bytes);
 
-template <class T>
-Buffer copy_in(Home home, const std::vector<T>& values) {
+template <class T, class Allocator>
+Buffer copy_in(Home home, const std::vector<T, Allocator>& values) {
   return copy_in(home, values.data(), values.size() * sizeof(T));
 }
 

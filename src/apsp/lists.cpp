@@ -11,7 +11,8 @@ double Lists::weight(std::uint32_t from, std::uint32_t to) const {
 }
 
 Lists transposed(const Lists& lists) {
-  Lists result{std::vector<std::int64_t>(lists.offsets.size()), lists.neighbours, lists.weights};
+  Lists result(lists.vertices(), lists.neighbours.size());
+  std::ranges::fill(result.offsets, 0);
   for (const std::uint32_t neighbour : lists.neighbours) ++result.offsets[neighbour];
   std::partial_sum(result.offsets.begin(), result.offsets.end(), result.offsets.begin());
   for (std::int64_t vertex = lists.vertices() - 1; vertex >= 0; --vertex) {
@@ -26,7 +27,7 @@ Lists transposed(const Lists& lists) {
 
 // Lists ascend, so the arcs into a vertex turn up in the order of its own list.
 bool is_symmetric(const Lists& lists) {
-  std::vector<std::int64_t> next = lists.offsets;
+  Storage<std::int64_t> next = lists.offsets;
   for (std::int64_t vertex = 0; vertex < lists.vertices(); ++vertex) {
     for (std::int64_t i = lists.offsets[vertex]; i < lists.offsets[vertex + 1]; ++i) {
       const std::uint32_t neighbour = lists.neighbours[i];

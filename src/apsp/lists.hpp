@@ -6,14 +6,20 @@
 #include <vector>
 
 #include "apsp/weights.hpp"
+#include "core/storage.hpp"
 
 namespace warpfit::apsp {
 
 /// As `Arcs`, but owned, and with weights that may be negative.
 struct Lists {
-  std::vector<std::int64_t> offsets = {0};
-  std::vector<std::uint32_t> neighbours;
-  std::vector<double> weights;
+  Storage<std::int64_t> offsets = {0};
+  Storage<std::uint32_t> neighbours;
+  Storage<double> weights;
+
+  Lists() = default;
+
+  /// Uninitialized.
+  Lists(std::int64_t vertices, std::size_t arcs) : offsets(vertices + 1), neighbours(arcs), weights(arcs) {}
 
   [[nodiscard]] std::int64_t vertices() const { return std::ssize(offsets) - 1; }
   [[nodiscard]] std::int64_t degree(std::int64_t vertex) const {
@@ -51,6 +57,9 @@ bool is_symmetric(const Lists& lists);
 
 /// All but the type. `in` is `out` itself if the graph is symmetric. No weight may be negative.
 Features measure_features(const Lists& out, const Lists& in, const Survey& weights);
+
+/// The same without a search, and so with a loose bound, a guessed depth, and no symmetry.
+Features guess_features(const Lists& out, const Survey& weights);
 
 /// What the choice of a working type rests on.
 struct Range {

@@ -61,7 +61,17 @@ Vertices split_terminals(Loaded& loaded, const Vertices& terminals, Vertices& so
   return copied;
 }
 
-Reduced reduce_lists(Loaded loaded, const GraphView& view, ElementType answer, Home home, Vertices sources) {
+/// To measure a graph costs several searches, and a few searches on the CPU run the same way whatever it
+/// shows.
+bool is_few_searches(const ApspOptions& options, Home home, std::size_t sources) {
+  constexpr std::size_t few = 8;
+  const std::size_t searches = options.targets ? std::min(sources, options.targets->size) : sources;
+  return home.memory == Memory::host && options.candidate.empty() && options.runs > 0 &&
+         searches <= few / options.runs;
+}
+
+Reduced reduce_lists(Loaded loaded, const GraphView& view, const ApspOptions& options, Home home,
+                     Vertices sources) {
   Lists& out = loaded.lists;
   const Vertices terminals = vertices_of(view.terminals, view, "terminal", home.stream);
   Vertices copied = terminals.empty() ? Vertices{} : split_terminals(loaded, terminals, sources);
@@ -72,21 +82,27 @@ Reduced reduce_lists(Loaded loaded, const GraphView& view, ElementType answer, H
   std::vector<double> own_weights;
   if (negative) {
     keep_reached(out, loaded.negative_loops, sources);
-    if (!range.whole) own_weights = out.weights;
+    if (!range.whole) own_weights.assign(out.weights.begin(), out.weights.end());
     potentials = remove_negative_weights(out, loaded.negative_loops);
     range.shifted = !potentials.empty();
     if (!range.shifted) own_weights.clear();
   }
 
   const bool as_given = terminals.empty() && !negative;
-  const bool symmetric = (as_given && view.direction == Direction::undirected) || is_symmetric(out);
-  Lists in = symmetric ? Lists{} : transposed(out);
   if (!as_given)
     loaded.weights = on_cpu::survey_weights(nullptr, out.weights.data(), std::ssize(out.weights));
-  Features features = measure_features(out, symmetric ? out : in, loaded.weights);
+  Features features = guess_features(out, loaded.weights);
+  features.symmetric = as_given && view.direction == Direction::undirected;
+  // A loose bound must not change the answer, nor refuse it.
+  const double harmless = options.type == ElementType::f64 ? exact_in_double : infinity<std::int32_t>;
+  std::optional<Lists> in;
+  if (negative || features.distance_bound >= harmless || !is_few_searches(options, home, sources.size())) {
+    if (!features.symmetric && !is_symmetric(out)) in = transposed(out);
+    features = measure_features(out, in ? *in : out, loaded.weights);
+  }
   range.greatest = std::max(features.distance_bound, features.max_weight);
   if (range.shifted) range.greatest -= std::ranges::min(potentials);
-  features.type = working_type(answer, range);
+  features.type = working_type(options.type, range);
   return {.graph = graph_of_lists(features, home, std::move(out), std::move(in)),
           .sources = std::move(sources),
           .copied = std::move(copied),
@@ -105,7 +121,7 @@ Reduced reduce(const GraphView& view, const ApspOptions& options, Memory memory)
       options.sources ? vertices_of(*options.sources, view, "source", home.stream) : Vertices(view.vertices);
   if (!options.sources) std::iota(sources.begin(), sources.end(), 0);
   Reduced reduced = loaded.matrix.bytes() == 0
-                        ? reduce_lists(std::move(loaded), view, options.type, home, std::move(sources))
+                        ? reduce_lists(std::move(loaded), view, options, home, std::move(sources))
                         : Reduced{.graph = graph_of_matrix(loaded.features, home, std::move(loaded.matrix)),
                                   .sources = std::move(sources)};
   reduced.home = home;

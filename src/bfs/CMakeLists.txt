@@ -1,4 +1,4 @@
-target_sources(warpfit PRIVATE plan.cpp queue_order.cpp search_cpu.cpp)
+target_sources(warpfit PRIVATE plan.cpp queue_cpu.cpp queue_order.cpp search_cpu.cpp)
 warpfit_both_sides(depth.cpp graph.cpp)
 if(WARPFIT_HAS_CUDA)
   target_sources(warpfit PRIVATE search_gpu.cu)

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "bfs/queue_cpu.hpp"
 #include "bfs/searcher.hpp"
 #include "core/gpu.hpp"
 #include "core/graph.hpp"
@@ -18,6 +19,7 @@ std::unique_ptr<Searcher> plan_on([[maybe_unused]] Backend backend, const GraphV
 #ifdef WARPFIT_HAS_CUDA
   if (backend == Backend::cuda) return on_gpu::plan_search(graph, options, explanation);
 #endif
+  if (auto searcher = on_cpu::plan_queue(graph, options, explanation)) return searcher;
   return on_cpu::plan_search(graph, options, explanation);
 }
 

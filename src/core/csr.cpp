@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include "core/groups.hpp"
 #include "core/indices.hpp"
 #include "core/number.hpp"
 #include "warpfit/error.hpp"
@@ -61,6 +62,7 @@ void sort_entries(Converter& converter, CsrView& csr, const std::uint32_t* row, 
   const CsrView from = csr;
   auto* origin = converter.allocate<std::uint32_t>(csr.entries);
   auto* keys = converter.allocate<std::uint32_t>(csr.entries);
+#ifdef __CUDACC__
   for_each(stream, csr.entries, [=] WARPFIT_KERNEL(std::int64_t i) {
     origin[i] = static_cast<std::uint32_t>(i);
     keys[i] = from.column[i];
@@ -69,11 +71,19 @@ void sort_entries(Converter& converter, CsrView& csr, const std::uint32_t* row, 
   for_each(stream, csr.entries, [=] WARPFIT_KERNEL(std::int64_t i) { keys[i] = row[origin[i]]; });
   sort_pairs(stream, keys, origin, csr.entries, bits_for(csr.rows));
   csr.offsets = offsets_from_indices(converter, keys, csr.entries, csr.rows);
+#else
+  const Groups<std::uint32_t> rows{csr.rows, converter.allocate<std::int64_t>(csr.rows + 1), keys, origin};
+  rows.fill({csr.entries, row, csr.column});
+  if (!columns_ascend) rows.sort(csr.columns);
+  csr.offsets = rows.offsets;
+#endif
 
   const int bytes = bytes_of(csr.type);
   char* values = converter.allocate<char>(csr.entries * bytes);
   for_each(stream, csr.entries, [=] WARPFIT_KERNEL(std::int64_t i) {
+#ifdef __CUDACC__
     keys[i] = from.column[origin[i]];
+#endif
     move_value(values, i, from.values, origin[i], bytes);
   });
   csr.column = keys;

@@ -5,27 +5,28 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "core/arithmetic.hpp"
 #include "core/gpu.hpp"
 #include "core/host_memory.hpp"
+#include "core/storage.hpp"
 #include "warpfit/error.hpp"
 
 namespace warpfit {
-namespace {
 
-void* allocate_on_host(std::size_t bytes) {
-  // Huge pages save most of the faults of a first touch and the TLB misses of gathers.
+// Huge pages save most of the faults of a first touch and the TLB misses of gathers. Clearing one costs about
+// as much as the faults of a quarter of it.
+void* allocate_untouched(std::size_t bytes) {
   constexpr std::size_t huge_page = std::size_t{2} << 20;
-  const bool large = bytes >= 2 * huge_page;
+  const bool large = bytes >= huge_page / 4;
   if (large) require_host_memory(bytes, "an array");
+  const std::size_t taken = large ? round_up(bytes, huge_page) : bytes;
   void* data = nullptr;
-  if (posix_memalign(&data, large ? huge_page : 64, bytes) != 0) {
+  if (posix_memalign(&data, large ? huge_page : 64, taken) != 0) {
     throw LimitError("out of memory: " + format_bytes(bytes) + " more is needed");
   }
-  if (large) madvise(data, bytes, MADV_HUGEPAGE);
+  if (large) madvise(data, taken, MADV_HUGEPAGE);
   return data;
 }
-
-}  // namespace
 
 Backend resolve(Backend wanted) {
   if (wanted == Backend::cpu) return wanted;
@@ -49,12 +50,13 @@ void copy_bytes(void* to, const void* from, std::size_t bytes, Stream stream) {
 }
 
 Buffer::Buffer(std::size_t bytes, Memory memory) : data_(nullptr, {memory, false, nullptr}), bytes_(bytes) {
-  if (bytes > 0) data_.reset(memory == Memory::host ? allocate_on_host(bytes) : gpu::allocate(bytes));
+  if (bytes > 0) data_.reset(memory == Memory::host ? allocate_untouched(bytes) : gpu::allocate(bytes));
 }
 
 Buffer::Buffer(std::size_t bytes, Memory memory, Stream stream)
     : data_(nullptr, {memory, true, stream}), bytes_(bytes) {
-  if (bytes > 0) data_.reset(memory == Memory::host ? allocate_on_host(bytes) : gpu::allocate(bytes, stream));
+  if (bytes > 0)
+    data_.reset(memory == Memory::host ? allocate_untouched(bytes) : gpu::allocate(bytes, stream));
 }
 
 void Buffer::Release::operator()(void* data) const noexcept {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/element.hpp"
+#include "core/groups.hpp"
 #include "core/host_memory.hpp"
 #include "core/indices.hpp"
 #include "warpfit/error.hpp"
@@ -14,20 +15,18 @@ namespace {
 
 using std::to_string;
 
-const std::uint32_t* vertices_from_offsets(Converter& converter, Array array, std::int64_t vertices,
-                                           std::int64_t edges) {
+const std::int64_t* offsets_of_vertices(Converter& converter, Array array, std::int64_t vertices,
+                                        std::int64_t edges) {
   if (std::cmp_not_equal(array.size, vertices + 1)) {
     throw InputError("the graph has " + to_string(vertices) + " vertices, so it needs " +
                      to_string(vertices + 1) + " offsets, but has " + to_string(array.size));
   }
   if (!is_integer(array.type)) throw InputError("the offsets are not integers");
-  const std::int64_t* offsets =
-      validated_offsets(converter, array, edges, [&](const auto& place, const auto& value) {
-        return "the offset of vertex " + place + " is " + value +
-               ", but offsets must start at 0, never fall, and end at the number of neighbours, " +
-               to_string(edges);
-      });
-  return indices_from_offsets(converter, offsets, vertices, edges);
+  return validated_offsets(converter, array, edges, [&](const auto& place, const auto& value) {
+    return "the offset of vertex " + place + " is " + value +
+           ", but offsets must start at 0, never fall, and end at the number of neighbours, " +
+           to_string(edges);
+  });
 }
 
 const bool* mark_terminals(Converter& converter, const GraphView& graph) {
@@ -40,6 +39,7 @@ const bool* mark_terminals(Converter& converter, const GraphView& graph) {
   return marks;
 }
 
+#ifdef __CUDACC__
 /// The edges as the lists see them. An undirected edge is two arcs, `edges.count` apart.
 struct Arcs {
   EdgesView edges;
@@ -106,6 +106,7 @@ WARPFIT_KERNEL void lower(double* address, double value) {
     seen = atomic_replace(word, seen, std::bit_cast<std::uint64_t>(value));
   }
 }
+#endif
 
 }  // namespace
 
@@ -118,7 +119,7 @@ const std::uint32_t* validated_vertices(Converter& converter, Array array, std::
   });
 }
 
-Edges validated_edges(Stream stream, const GraphView& graph) {
+Edges validated_edges(Stream stream, const GraphView& graph, bool needs_from) {
   const std::string size = "the graph has " + to_string(graph.vertices) + " vertices";
   if (graph.dense) throw InputError("only shortest paths take a dense matrix of weights: give the edges");
   if (graph.vertices < 0) throw InputError(size);
@@ -136,27 +137,38 @@ Edges validated_edges(Stream stream, const GraphView& graph) {
         "the graph");
   }
   Converter converter{stream, {}};
-  const auto take = [&](Array array, Format grouped, const char* what) {
-    return graph.format == grouped ? vertices_from_offsets(converter, array, graph.vertices, count)
-                                   : validated_vertices(converter, array, graph.vertices, what);
+  EdgesView edges{.vertices = graph.vertices, .count = count, .undirected = undirected};
+  const auto take = [&](Array array, Format grouped, const char* what) -> const std::uint32_t* {
+    if (graph.format != grouped) return validated_vertices(converter, array, graph.vertices, what);
+    const std::int64_t* offsets = offsets_of_vertices(converter, array, graph.vertices, count);
+    if (grouped == Format::csr) edges.offsets = offsets;
+    if (grouped == Format::csr && !needs_from) return nullptr;
+    return indices_from_offsets(converter, offsets, graph.vertices, count);
   };
-  const EdgesView edges{graph.vertices,
-                        count,
-                        take(graph.from, Format::csr, "edge's start"),
-                        take(graph.to, Format::csc, "edge's end"),
-                        undirected,
-                        mark_terminals(converter, graph)};
+  edges.from = take(graph.from, Format::csr, "edge's start");
+  edges.to = take(graph.to, Format::csc, "edge's end");
+  edges.is_terminal = mark_terminals(converter, graph);
   return {edges, std::move(converter.owned)};
 }
 
-Neighbours::Neighbours(Stream stream, const EdgesView& edges, Way way)
-    : way_(way),
-      offsets_((edges.vertices + 1) * sizeof(std::int64_t), side_memory),
-      list_(make_lists(stream, {edges, way}, offsets_.as<std::int64_t>().data)) {
+Neighbours::Neighbours([[maybe_unused]] Stream stream, const EdgesView& edges, Way way)
+    : way_(way), offsets_((edges.vertices + 1) * sizeof(std::int64_t), side_memory) {
+#ifdef __CUDACC__
+  list_ = make_lists(stream, {edges, way}, offsets_.as<std::int64_t>().data);
+  count_ = static_cast<std::int64_t>(list_.as<std::uint32_t>().size);
+#else
+  list_ = Buffer((edges.undirected ? 2 : 1) * edges.count * sizeof(std::uint32_t), side_memory);
+  const Groups<std::uint32_t> lists{edges.vertices, offsets_.as<std::int64_t>().data,
+                                    list_.as<std::uint32_t>().data};
+  lists.fill(way == Way::out ? KeyedPairs{edges.count, edges.from, edges.to, edges.undirected, edges.offsets}
+                             : KeyedPairs{edges.count, edges.to, edges.from, edges.undirected});
+  count_ = lists.make_sets(edges.keeps_loops, way == Way::in ? edges.is_terminal : nullptr);
+#endif
   offsets = offsets_.as<std::int64_t>().data;
   list = list_.as<std::uint32_t>().data;
 }
 
+#ifdef __CUDACC__
 Buffer Neighbours::lightest(Stream stream, const EdgesView& edges, const double* weights) const {
   Buffer result(count() * sizeof(double), side_memory);
   double* least = result.as<double>().data;
@@ -173,5 +185,6 @@ Buffer Neighbours::lightest(Stream stream, const EdgesView& edges, const double*
   });
   return result;
 }
+#endif
 
 }  // namespace warpfit::WARPFIT_SIDE

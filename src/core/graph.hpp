@@ -22,8 +22,9 @@ struct EdgesView {
   const std::uint32_t* from = nullptr;
   const std::uint32_t* to = nullptr;
   bool undirected = false;
-  const bool* is_terminal = nullptr;  ///< Null if none is.
-  bool keeps_loops = false;           ///< In lists of neighbours.
+  const bool* is_terminal = nullptr;      ///< Null if none is.
+  bool keeps_loops = false;               ///< In lists of neighbours.
+  const std::int64_t* offsets = nullptr;  ///< Of each vertex's edges out, if they were given so.
 };
 
 /// Points into the caller's arrays where they already have the right form, and owns the rest.
@@ -31,7 +32,8 @@ struct Edges : EdgesView {
   std::vector<Buffer> owned;
 };
 
-Edges validated_edges(Stream stream, const GraphView& graph);
+/// Without `needs_from`, that is left null where there are `offsets`.
+Edges validated_edges(Stream stream, const GraphView& graph, bool needs_from = true);
 
 struct Lists {
   const std::int64_t* offsets = nullptr;
@@ -54,17 +56,17 @@ class Neighbours : public Lists {
   Neighbours(Stream stream, const EdgesView& edges, Way way);
 
   /// For each place in the lists, the least of the weights of its edges, as doubles. No weight may be NaN.
+  /// Only on the GPU: the CPU's `Groups` carry weights along.
   [[nodiscard]] Buffer lightest(Stream stream, const EdgesView& edges, const double* weights) const;
 
-  [[nodiscard]] std::int64_t count() const {
-    return static_cast<std::int64_t>(list_.as<std::uint32_t>().size);
-  }
+  [[nodiscard]] std::int64_t count() const { return count_; }
   [[nodiscard]] std::size_t bytes() const { return offsets_.bytes() + list_.bytes(); }
 
  private:
   Way way_;
   Buffer offsets_;
   Buffer list_;
+  std::int64_t count_ = 0;
 };
 
 }  // namespace warpfit::WARPFIT_SIDE

@@ -8,6 +8,7 @@
 
 #include "core/csr.hpp"
 #include "core/graph.hpp"
+#include "core/storage.hpp"
 #include "iterate/converge.hpp"
 
 namespace warpfit::WARPFIT_SIDE {
@@ -104,7 +105,11 @@ class Links {
                        std::to_string(read(stream, weights + *wrong)) +
                        ", but PageRank needs finite weights of at least 0");
     }
-    const std::int64_t arcs = edges.undirected ? 2 * edges.count : edges.count;
+    if (!edges.undirected) {
+      return coo(edges.vertices, edges.vertices, on_side(edges.to, edges.count),
+                 on_side(edges.from, edges.count), on_side(weights, edges.count));
+    }
+    const std::int64_t arcs = 2 * edges.count;
     auto* heads = converter_.allocate<std::uint32_t>(arcs);
     auto* tails = converter_.allocate<std::uint32_t>(arcs);
     T* values = converter_.allocate<T>(arcs);
@@ -119,16 +124,22 @@ class Links {
                on_side(values, arcs));
   }
 
-  /// The totals are a product with the transpose, which adds in a fixed order.
+  /// The totals are added in a fixed order: on the GPU, by a product with the transpose.
   void invert_totals(T* per_weight) {
     const Stream stream = converter_.stream;
     const std::int64_t vertices = edges_.vertices;
+#ifdef __CUDACC__
     const SpmvPlan<T> out(edges_.undirected ? view : transposed(view),
-                          {.backend = side_memory == Memory::device ? Backend::cuda : Backend::cpu,
-                           .stream = stream,
-                           .products = 1});
+                          {.backend = Backend::cuda, .stream = stream, .products = 1});
     out.multiply(on_side(ones(vertices), vertices), Span<T>(per_weight, vertices, side_memory),
                  {.stream = stream});
+#else
+    Storage<double> totals(vertices, 0);
+    const auto* tails = static_cast<const std::uint32_t*>(view.column_indices.data);
+    for (std::size_t i = 0; i < view.values.size; ++i)
+      totals[tails[i]] += static_cast<const T*>(view.values.data)[i];
+    std::ranges::copy(totals, per_weight);
+#endif
     const auto wrong = find_first(stream, vertices, [=] WARPFIT_KERNEL(std::int64_t i) {
       if (per_weight[i] == 0) return false;
       per_weight[i] = 1 / per_weight[i];

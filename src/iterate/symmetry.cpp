@@ -1,6 +1,7 @@
 #include "iterate/symmetry.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "core/element.hpp"
 #include "core/indices.hpp"
@@ -59,6 +60,47 @@ void require_symmetric(Stream stream, const CsrView csr, const std::uint32_t* ro
   }
 }
 
+#ifndef __CUDACC__
+std::uint64_t mixed(std::uint64_t bits) {
+  __extension__ const auto product =
+      static_cast<unsigned __int128>(bits ^ 0x2d358dccaa6c78a5) * 0x9e3779b97f4a7c15;
+  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+}
+
+/// Settles the usual case in one pass along the arrays: columns rise, values are finite, the diagonal is
+/// positive, and the entries on its two sides hash to the same sum. The CPU would take far longer to look up
+/// each mirror image.
+template <class T>
+bool is_plainly_symmetric(Stream stream, const CsrView csr) {
+  struct Sums {
+    std::uint64_t hashes, faults, diagonal;
+  };
+  Sums all{};
+  Sums* total = &all;
+  const auto* values = static_cast<const T*>(csr.values);
+  for_each_chunk(stream, csr.entries, [=](std::int64_t begin, std::int64_t end) {
+    Sums own{};
+    for (std::int64_t row = last_at_most(csr.offsets, csr.rows, begin), i = begin; i < end; ++row) {
+      std::int64_t previous = i > csr.offsets[row] ? std::int64_t{csr.column[i - 1]} : -1;
+      for (const std::int64_t stop = std::min(end, csr.offsets[row + 1]); i < stop; ++i) {
+        const std::int64_t column = csr.column[i];
+        const double value = values[i];
+        const std::uint64_t place =
+            static_cast<std::uint64_t>(std::min(row, column)) << 32 | std::max(row, column);
+        own.hashes +=
+            mixed(mixed(place) ^ std::bit_cast<std::uint64_t>(value)) * ((row < column) - (row > column));
+        own.faults += (column <= std::exchange(previous, column)) | !std::isfinite(value);
+        own.diagonal += (column == row) & (value > 0);
+      }
+    }
+    atomic_add(&total->hashes, own.hashes);
+    atomic_add(&total->faults, own.faults);
+    atomic_add(&total->diagonal, own.diagonal);
+  });
+  return all.hashes == 0 && all.faults == 0 && std::cmp_equal(all.diagonal, csr.rows);
+}
+#endif
+
 }  // namespace
 
 Csr validated_symmetric(Stream stream, const MatrixView& matrix, ElementType type) {
@@ -67,6 +109,9 @@ Csr validated_symmetric(Stream stream, const MatrixView& matrix, ElementType typ
                           ", and conjugate gradients need a square, symmetric one"));
   }
   Csr csr = validated_csr(stream, matrix, type, false);
+#ifndef __CUDACC__
+  if (with_real_type(type, [&]<class T>(T) { return is_plainly_symmetric<T>(stream, csr); })) return csr;
+#endif
   Converter converter{stream, {}};
   const std::uint32_t* rows = indices_from_offsets(converter, csr.offsets, csr.rows, csr.entries);
   if (!in_order(stream, rows, csr.column, csr.entries)) {

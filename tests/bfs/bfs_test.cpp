@@ -245,6 +245,7 @@ std::vector<Target> search_targets() {
   std::vector<Target> targets = targets_of(Backend::cuda, {"", "keep barrier=grid", "keep barrier=block",
                                                            "share barrier=grid", "share barrier=launch"});
   targets.push_back({Backend::cpu, ""});
+  targets.push_back({Backend::cpu, "queue"});
   return targets;
 }
 

@@ -47,10 +47,15 @@ spmv::Layout build_csr(const Problem& problem, CsrShape shape) {
   const ValueWriter writer =
       make_value_writer(stream, from, {Coding::plain, value_bytes}, problem.updatable, layout);
   copy(stream, offsets, from.offsets, 8 * (from.rows + 1));
-  for_each(stream, from.entries, [=] WARPFIT_KERNEL(std::int64_t i) {
-    columns[i] = from.column[i];
-    writer.put(values, i, i);
-  });
+  if (on_device || problem.updatable) {
+    for_each(stream, from.entries, [=] WARPFIT_KERNEL(std::int64_t i) {
+      columns[i] = from.column[i];
+      writer.put(values, i, i);
+    });
+  } else {
+    copy(stream, columns, from.column, 4 * from.entries);
+    copy(stream, values, from.values, from.entries * value_bytes);
+  }
 
   CsrLayout matrix{{from.rows, from.columns, from.entries, offsets, columns, values, from.type}, shape};
   if (std::cmp_greater(problem.features.lengths.longest, shape.longest_whole))

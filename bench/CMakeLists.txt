@@ -25,6 +25,10 @@ add_subdirectory(distributed)
 add_executable(bench_chain chain.cpp)
 target_link_libraries(bench_chain PRIVATE warpfit)
 
+add_executable(bench_wide wide/run.cpp)
+target_include_directories(bench_wide PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(bench_wide PRIVATE warpfit)
+
 add_executable(bench_cpu cpu/main.cpp cpu/scipy.cpp)
 target_link_libraries(bench_cpu PRIVATE warpfit_bench)
 configure_file(cpu/time_scipy.py ${PROJECT_BINARY_DIR}/bench_scipy COPYONLY)

@@ -12,6 +12,27 @@
 namespace warpfit::on_cpu {
 namespace {
 
+template <bool branches>
+std::uint32_t* push(Lists lists, std::span<const std::uint32_t> frontier, std::uint64_t level,
+                    std::uint64_t* words, std::uint32_t* next) {
+  constexpr std::size_t ahead = 8;
+  for (std::size_t i = 0; i < frontier.size(); ++i) {
+    if (i + 2 * ahead < frontier.size()) {
+      __builtin_prefetch(lists.offsets + frontier[i + 2 * ahead]);
+      __builtin_prefetch(lists.of(frontier[i + ahead]).data());
+    }
+    const std::uint64_t offer = level << 32 | frontier[i];
+    for (const std::uint32_t neighbour : lists.of(frontier[i])) {
+      const std::uint64_t old = words[neighbour];
+      words[neighbour] = std::min(old, offer);
+      if (branches && old != UINT64_MAX) continue;
+      *next = neighbour;
+      next += old == UINT64_MAX ? 1 : 0;
+    }
+  }
+  return next;
+}
+
 class QueueSearcher final : public Searcher {
  public:
   explicit QueueSearcher(const EdgesView& edges)
@@ -28,6 +49,7 @@ class QueueSearcher final : public Searcher {
     Storage<std::uint32_t> queue(vertices_ +
                                  1);  // A push writes one place past the last vertex that it keeps.
     for (const std::uint32_t source : request.sources) words[source] = unreached;
+    const Lists lists{offsets_.data(), list_.data()};
     std::uint32_t* first = queue.data();
     std::uint32_t* end = std::ranges::copy(request.sources, first).out;
     for (std::uint64_t level = 1; first != end && level <= request.depth_limit; ++level) {
@@ -35,7 +57,9 @@ class QueueSearcher final : public Searcher {
       if (level > 1 && !is_terminal_.empty())
         last = std::remove_if(first, end, [&](std::uint32_t vertex) { return is_terminal_[vertex]; });
       const std::span frontier(std::exchange(first, end), last);
-      end = push(frontier, level, words.data(), end);
+      // Along a path a branch is predicted, and lets the next level start early.
+      end = frontier.size() > 2 ? push<false>(lists, frontier, level, words.data(), end)
+                                : push<true>(lists, frontier, level, words.data(), end);
     }
     std::ranges::transform(words, request.levels, [](std::uint64_t word) { return word >> 32; });
     if (request.parents != nullptr) std::ranges::copy(words, request.parents);
@@ -46,26 +70,6 @@ class QueueSearcher final : public Searcher {
   }
 
  private:
-  std::uint32_t* push(std::span<const std::uint32_t> frontier, std::uint64_t level, std::uint64_t* words,
-                      std::uint32_t* next) const {
-    constexpr std::size_t ahead = 8;
-    const Lists lists{offsets_.data(), list_.data()};
-    for (std::size_t i = 0; i < frontier.size(); ++i) {
-      if (i + 2 * ahead < frontier.size()) {
-        __builtin_prefetch(lists.offsets + frontier[i + 2 * ahead]);
-        __builtin_prefetch(lists.of(frontier[i + ahead]).data());
-      }
-      const std::uint64_t offer = level << 32 | frontier[i];
-      for (const std::uint32_t neighbour : lists.of(frontier[i])) {
-        const std::uint64_t old = words[neighbour];
-        words[neighbour] = std::min(old, offer);
-        *next = neighbour;
-        next += old == UINT64_MAX ? 1 : 0;
-      }
-    }
-    return next;
-  }
-
   std::int64_t vertices_;
   Storage<std::int64_t> offsets_;
   Storage<std::uint32_t> list_;

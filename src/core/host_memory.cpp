@@ -1,5 +1,6 @@
 #include "core/host_memory.hpp"
 
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -9,6 +10,8 @@
 #include <iomanip>
 #include <sstream>
 
+#include "core/arithmetic.hpp"
+#include "core/storage.hpp"
 #include "warpfit/error.hpp"
 
 namespace warpfit {
@@ -32,6 +35,21 @@ void require_host_memory(double bytes, std::string_view what) {
   if (bytes <= available) return;
   throw LimitError(std::string(what) + " needs " + format_bytes(bytes) + " of memory, and this machine has " +
                    format_bytes(available));
+}
+
+// Huge pages save most of the faults of a first touch and the TLB misses of gathers. Clearing one costs about
+// as much as the faults of a quarter of it.
+void* allocate_untouched(std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  const bool large = bytes >= huge_page / 4;
+  if (large) require_host_memory(bytes, "an array");
+  const std::size_t taken = large ? round_up(bytes, huge_page) : bytes;
+  void* data = nullptr;
+  if (posix_memalign(&data, large ? huge_page : 64, taken) != 0) {
+    throw LimitError("out of memory: " + format_bytes(bytes) + " more is needed");
+  }
+  if (large) madvise(data, taken, MADV_HUGEPAGE);
+  return data;
 }
 
 std::string format_bytes(double bytes) {

@@ -1,5 +1,9 @@
 #include "core/indices.hpp"
 
+#include <limits>
+#include <type_traits>
+#include <utility>
+
 #include "core/element.hpp"
 #include "warpfit/error.hpp"
 
@@ -13,10 +17,36 @@ void complain(Stream stream, const Index* given, std::optional<std::int64_t> wro
     throw InputError(complaint(std::to_string(*wrong), std::to_string(read(stream, given + *wrong))));
 }
 
+/// Whether no `f(i)` has its top bit set. With no branch the CPU does this on vectors, several times as fast
+/// as `find_first`. A GPU gains nothing, and is always told no.
+template <class F>
+bool are_signs_clear([[maybe_unused]] std::int64_t count, [[maybe_unused]] F f) {
+#ifdef __CUDACC__
+  return false;
+#else
+  decltype(f(0)) all = 0;
+  for_each_chunk(nullptr, count, [f, &all](std::int64_t begin, std::int64_t end) {
+    decltype(f(0)) own = 0;
+    for (std::int64_t i = begin; i < end; ++i) own |= f(i);
+    atomic_or(&all, own);
+  });
+  return all >> (8 * sizeof all - 1) == 0;
+#endif
+}
+
 template <class Index>
 const std::int64_t* take_offsets(Converter& converter, const Index* given, std::int64_t last,
                                  std::int64_t entries, const Complaint& complaint) {
   auto* offsets = converter.allocate<std::int64_t>(last + 1);
+  const auto* bits = reinterpret_cast<const std::make_unsigned_t<Index>*>(given);
+  const auto falls = [=](std::int64_t i) {
+    offsets[i + 1] = static_cast<std::int64_t>(bits[i + 1]);
+    return bits[i + 1] | (bits[i + 1] - bits[i]);
+  };
+  if (are_signs_clear(last, falls) && given[0] == 0 && std::cmp_equal(given[last], entries)) {
+    offsets[0] = 0;
+    return offsets;
+  }
   const auto wrong = find_first(converter.stream, last + 1, [=] WARPFIT_KERNEL(std::int64_t i) {
     const auto offset = offsets[i] = static_cast<std::int64_t>(given[i]);
     if (i == last && offset != entries) return true;
@@ -30,13 +60,22 @@ template <class Index>
 const std::uint32_t* take_indices(Converter& converter, const Index* given, std::int64_t size,
                                   std::int64_t entries, const Complaint& complaint) {
   auto* narrowed = sizeof(Index) > 4 ? converter.allocate<std::uint32_t>(entries) : nullptr;
+  const auto* indices = sizeof(Index) > 4 ? narrowed : reinterpret_cast<const std::uint32_t*>(given);
+  using Bits = std::make_unsigned_t<Index>;
+  const auto last = static_cast<Bits>(std::min<std::int64_t>(size - 1, std::numeric_limits<Bits>::max() / 2));
+  const auto is_outside = [=](std::int64_t i) {
+    const auto index = static_cast<Bits>(given[i]);
+    if (sizeof(Index) > 4) narrowed[i] = static_cast<std::uint32_t>(index);
+    return index | (last - index);
+  };
+  if (are_signs_clear(entries, is_outside)) return indices;
   const auto wrong = find_first(converter.stream, entries, [=] WARPFIT_KERNEL(std::int64_t i) {
     const auto index = static_cast<std::int64_t>(given[i]);
     if (sizeof(Index) > 4) narrowed[i] = static_cast<std::uint32_t>(index);
     return index < 0 || index >= size;
   });
   complain(converter.stream, given, wrong, complaint);
-  return sizeof(Index) > 4 ? narrowed : reinterpret_cast<const std::uint32_t*>(given);
+  return indices;
 }
 
 }  // namespace

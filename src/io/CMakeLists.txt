@@ -24,7 +24,6 @@ target_sources(
           numbers.cpp
           punctuation.cpp
           scanner.cpp
-          storage.cpp
           text.cpp
           tntp.cpp
           vector.cpp

@@ -1,5 +1,6 @@
 #include "spmv/features.hpp"
 
+#include <bit>
 #include <cmath>
 
 #include "spmv/packed/walk.hpp"
@@ -31,7 +32,8 @@ void count_lengths(Stream stream, const CsrView& csr, RowLengths* total) {
     RowLengths own{};
     for (std::int64_t row = begin; row < end; ++row) {
       const std::int64_t length = csr.length(row);
-      const int bin = bits_for(length);
+      const int bin = side_memory == Memory::host ? std::bit_width<std::uint64_t>(length - (length > 0))
+                                                  : bits_for(length);
       ++own.rows[bin];
       own.entries[bin] += length;
       own.longest = std::max<std::uint64_t>(own.longest, length);

@@ -18,6 +18,7 @@ add_executable(
   apsp_ranks.cpp
   apsp_results.cpp
   bfs.cpp
+  calibrate.cpp
   chain.cpp
   charts.cpp
   figures.cpp

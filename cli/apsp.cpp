@@ -55,8 +55,15 @@ std::vector<double> dense_weights(const io::Graph& graph) {
   return matrix;
 }
 
-/// Its errors name vertices as the file does.
-PathPlan make_plan(const ApspCommand& command, const io::Graph& graph, const ApspOptions& options) {
+PathPlan make_plan(const ApspCommand& command, const GraphView& view, const ApspOptions& options) {
+  if (command.ranks == nullptr || !command.path.empty()) return ApspPlan(view, options);
+  return PathPlan(std::in_place_type<distributed::SpreadPlan>, *command.ranks, view, options,
+                  tables_for(command, view, options), command.restart);
+}
+
+/// Returns `plan(view)`. Its errors name vertices as the file does.
+template <class Plan>
+auto with_view(const ApspCommand& command, const io::Graph& graph, const Plan& plan) {
   const std::vector<std::int64_t> integers = large_integers(graph);
   const std::vector<double> matrix = integers.empty() ? dense_weights(graph) : std::vector<double>();
   GraphView view = matrix.empty()
@@ -65,9 +72,7 @@ PathPlan make_plan(const ApspCommand& command, const io::Graph& graph, const Aps
   view.terminals = graph.terminals;
   const std::string name = input_name(command.graph.file);
   try {
-    if (command.ranks == nullptr || !command.path.empty()) return ApspPlan(view, options);
-    return PathPlan(std::in_place_type<distributed::SpreadPlan>, *command.ranks, view, options,
-                    tables_for(command, view, options), command.restart);
+    return plan(view);
   } catch (const NegativeCycleError& error) {
     Vertices cycle = error.cycle;
     cycle.push_back(cycle.front());
@@ -120,19 +125,24 @@ void run(const ApspCommand& command) {
   const Vertices targets = chosen_or_all("--targets", command.targets, command.zones, graph);
   require_space_for_tables(command, static_cast<double>(sources.size()) * static_cast<double>(targets.size()),
                            type_named(command.dtype));
+  const auto options = plan_options<ApspOptions>(
+      command,
+      {.type = type_named(command.dtype),
+       .sources = sources,
+       .targets = command.targets.empty() && !command.zones ? std::nullopt : std::optional<Array>(targets),
+       .limit = command.limit,
+       .pairs = wants_pairs(command),
+       .budget_bytes = command.budget_bytes});
+  if (command.card) {
+    summary.add_forecast(with_view(
+        command, graph, [&](const GraphView& view) { return forecast_apsp(*command.card, view, options); }));
+    return summary.print();
+  }
   cuda_start.wait();
 
   Stopwatch stopwatch;
   PathPlan plan =
-      make_plan(command, graph,
-                plan_options<ApspOptions>(command, {.type = type_named(command.dtype),
-                                                    .sources = sources,
-                                                    .targets = command.targets.empty() && !command.zones
-                                                                   ? std::nullopt
-                                                                   : std::optional<Array>(targets),
-                                                    .limit = command.limit,
-                                                    .pairs = wants_pairs(command),
-                                                    .budget_bytes = command.budget_bytes}));
+      with_view(command, graph, [&](const GraphView& view) { return make_plan(command, view, options); });
   const double planning_us = stopwatch.lap_us();
   auto* spread = std::get_if<distributed::SpreadPlan>(&plan);
   if (spread != nullptr) announce(*spread, *command.ranks);

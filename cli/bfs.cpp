@@ -78,6 +78,10 @@ void run(const BfsCommand& command) {
   Summary summary(command, "bfs", "one search");
   const io::Graph graph = read_input(command.graph, summary);
   const std::vector<std::uint32_t> sources = find_vertices("--source", command.sources, graph.ids);
+  if (command.card) {
+    summary.add_forecast(forecast_bfs(*command.card, graph.view(), plan_options<BfsOptions>(command)));
+    return summary.print();
+  }
   cuda_start.wait();
 
   Stopwatch stopwatch;

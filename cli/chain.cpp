@@ -77,6 +77,20 @@ class Results {
   std::vector<Split> orders_;
 };
 
+/// `path` is empty for dimensions that were arguments.
+void add_input(const Chains& chains, const std::string& path, double read_us, Summary& summary) {
+  const std::size_t matrices = chains.dimensions.size() - chains.size();
+  std::string input = fmt::format("{} {}", matrices, matrices == 1 ? "matrix" : "matrices");
+  if (chains.size() > 1) input += fmt::format(" in {} chains", chains.size());
+  if (!path.empty()) input = fmt::format("{}: {}, read in {}", input_name(path), input, format_time(read_us));
+  summary.add("input", input,
+              {{"file", text_or_null(path)},
+               {"chains", chains.size()},
+               {"matrices", matrices},
+               {"read_us", read_us}});
+  summary.add_figures([&] { return draw_chains(chains); });
+}
+
 void run(const ChainCommand& command) {
   const auto format = output_format(command.output);
   if (format == io::VectorFormat::npy || format == io::VectorFormat::matrix_market)
@@ -91,7 +105,13 @@ void run(const ChainCommand& command) {
   const bool from_file = names_file(command.input);
   const std::string& path = command.input.front();
   const Chains chains = from_file ? load_chains(path) : io::chain_of(command.input);
-  const double read_us = stopwatch.lap_us();
+  add_input(chains, from_file ? path : "", stopwatch.lap_us(), summary);
+  if (command.card) {
+    summary.add_forecast(forecast_chain(*command.card, chains.dimensions, chains.offsets,
+                                        plan_options<ChainOptions>(options)));
+    return summary.print();
+  }
+  stopwatch.lap_us();
   const ChainPlan plan(chains.dimensions, chains.offsets, plan_options<ChainOptions>(options));
   const double planning_us = stopwatch.lap_us();
   Results results(chains, plan);
@@ -104,17 +124,7 @@ void run(const ChainCommand& command) {
   }
   if (!wants_summary(command)) return;
   solving_us = measure_us(plan.backend(), solving_us, [&] { results.solve(plan); });
-  const std::size_t matrices = chains.dimensions.size() - chains.size();
-  std::string input = fmt::format("{} {}", matrices, matrices == 1 ? "matrix" : "matrices");
-  if (chains.size() > 1) input += fmt::format(" in {} chains", chains.size());
-  if (from_file) input = fmt::format("{}: {}, read in {}", input_name(path), input, format_time(read_us));
-  summary.add("input", input,
-              {{"file", from_file ? Json(path) : Json()},
-               {"chains", chains.size()},
-               {"matrices", matrices},
-               {"read_us", read_us}});
   summary.add_plan(plan.explain(), plan.backend(), planning_us, solving_us);
-  summary.add_figures([&] { return draw_chains(chains); });
   results.add_to(summary, command.json);
   summary.print();
 }

@@ -25,6 +25,7 @@ void add_subcommands(Grammar& grammar, distributed::Ranks* ranks) {
   add_chain(grammar);
   add_advise(grammar);
   add_scalar(grammar);
+  add_calibrate(grammar);
 }
 
 /// Under a launcher only rank 0 reads the arguments, so only it reads files, reports and fails.

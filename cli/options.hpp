@@ -5,8 +5,7 @@
 #include <vector>
 
 #include "grammar.hpp"
-#include "warpfit/device.hpp"
-#include "warpfit/explanation.hpp"
+#include "warpfit/calibration.hpp"
 
 namespace warpfit::cli {
 
@@ -15,6 +14,7 @@ struct CommonOptions {
   std::string dtype;  ///< Empty for the one that the input implies.
   Planning planning = Planning::estimate;
   std::string candidate;
+  std::optional<DeviceProfile> card;  ///< If set, only say what this would do.
   bool explain = false;
   bool json = false;
   std::string output;  ///< Empty for none.
@@ -25,7 +25,7 @@ struct CommonOptions {
 void add_common_options(Grammar& grammar, CommonOptions& options,
                         const std::vector<std::string>& dtypes = {});
 
-void add_device_option(Grammar& grammar, CommonOptions& options, const std::string& help);
+Option add_device_option(Grammar& grammar, CommonOptions& options, const std::string& help);
 
 /// --explain and --json.
 void add_summary_options(Grammar& grammar, CommonOptions& options, const std::string& explain_help);

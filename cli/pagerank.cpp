@@ -72,6 +72,11 @@ void rank(const PageRankCommand& command) {
   const std::vector<double> personalization = personalization_of(command, graph.ids);
   const std::vector<double> dangling =
       command.dangling.empty() ? std::vector<double>() : load_vertex_weights(command.dangling, graph.ids);
+  if (command.card) {
+    summary.add_forecast(forecast_pagerank(*command.card, graph.view().weighted(graph.weights),
+                                           element_type<T>(), plan_options<PageRankOptions>(command)));
+    return summary.print();
+  }
   cuda_start.wait();
 
   Stopwatch stopwatch;

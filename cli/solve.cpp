@@ -44,6 +44,13 @@ void solve(const SolveCommand& command) {
   };
   const io::Storage<T> b = read_vector("b", command.b);
   const io::Storage<T> guess = command.guess.empty() ? io::Storage<T>() : read_vector("guess", command.guess);
+  if (command.card) {
+    summary.add_forecast(io::with_name(input_name(command.matrix), [&] {
+      return forecast_cg(*command.card, matrix.view(), element_type<T>(),
+                         plan_options<CgOptions>(command, {.jacobi = command.jacobi}));
+    }));
+    return summary.print();
+  }
   cuda_start.wait();
 
   Stopwatch stopwatch;

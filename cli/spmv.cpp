@@ -93,6 +93,11 @@ void multiply(const SpmvCommand& command, const Inputs& inputs, const std::strin
       fmt::format("{}:{}: a product of {} x {}", input_name(command.matrix), matrix.size_line, matrix.rows,
                   matrix.columns));
   summary.add_figures([&] { return draw_matrix(matrix); });
+  if (command.card) {
+    return summary.add_forecast(
+        forecast_spmv(*command.card, matrix.view(), element_type<T>(),
+                      plan_options<SpmvOptions>(command, {.products = command.products})));
+  }
   Stopwatch stopwatch;
   const SpmvPlan<T> plan(matrix.view(),
                          plan_options<SpmvOptions>(command, {.products = products_of(command)}));

@@ -17,5 +17,6 @@ void add_apsp(Grammar& parent, distributed::Ranks* ranks);
 void add_chain(Grammar& parent);
 void add_advise(Grammar& parent);
 void add_scalar(Grammar& parent);
+void add_calibrate(Grammar& parent);
 
 }  // namespace warpfit::cli

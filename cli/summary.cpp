@@ -126,6 +126,37 @@ void Summary::add_plan(const Explanation& explanation, Backend backend, double p
                   format_time(chosen.prediction.high_us), format_time(measured_us)),
       time);
 
+  add_explanation(explanation, measured_us);
+  const std::string warning = DeviceProfile::in_use(backend).warning();
+  if (!warning.empty()) std::cerr << "warpfit: " << warning << '\n';
+}
+
+void Summary::add_forecast(const Forecast& forecast) {
+  const Explanation& explanation = forecast.explanation;
+  const PricedCandidate& chosen = explanation.chosen();
+  add("card", fmt::format("{} ({})", options_.card->device(), options_.card->source()),
+      {{"name", options_.card->device()}, {"profile", options_.card->source()}});
+  const std::string where = explanation.device == options_.card->device() ? "" : ", on its host";
+  add("plan",
+      fmt::format("{}{}; about {}; {}", chosen.name, where, format_bytes(chosen.bytes), explanation.layout),
+      {{"name", chosen.name}, {"layout", explanation.layout}, {"bytes", explanation.bytes}});
+  Json time = to_json(chosen.prediction);
+  time["setup_us"] = chosen.setup_us;
+  add("time",
+      fmt::format("predicted {} to {} for {}, limited by {}", format_time(chosen.prediction.low_us),
+                  format_time(chosen.prediction.high_us), one_run_.substr(0, one_run_.find(',')),
+                  chosen.prediction.limit),
+      time);
+  add("memory",
+      fmt::format("{}: about {} at the peak, of {}", forecast.fits() ? "fits" : "does not fit",
+                  format_bytes(forecast.peak_bytes), format_bytes(forecast.available_bytes)),
+      {{"fits", forecast.fits()},
+       {"peak_bytes", forecast.peak_bytes},
+       {"available_bytes", forecast.available_bytes}});
+  add_explanation(explanation, 0);
+}
+
+void Summary::add_explanation(const Explanation& explanation, double measured_us) {
   if (has_report()) plan_html_ = html_plan(explanation, measured_us, one_run_);
   if (!options_.explain) return;
   explanation_ = io::join('\n', explanation);

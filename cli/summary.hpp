@@ -10,7 +10,7 @@
 #include "html.hpp"
 #include "options.hpp"
 #include "timing.hpp"
-#include "warpfit/explanation.hpp"
+#include "warpfit/forecast.hpp"
 
 namespace warpfit::cli {
 
@@ -45,6 +45,9 @@ class Summary {
   /// Adds the device, the plan and the times.
   void add_plan(const Explanation& explanation, Backend backend, double planning_us, double measured_us);
 
+  /// Adds what another card would do.
+  void add_forecast(const Forecast& forecast);
+
   /// Adds the figures that `draw` returns, and calls it only if there is a report.
   template <class Draw>
   void add_figures(const Draw& draw) {
@@ -58,6 +61,7 @@ class Summary {
   void print() const;
 
  private:
+  void add_explanation(const Explanation& explanation, double measured_us);
   [[nodiscard]] bool has_report() const { return !options_.report.empty() && !title_.empty(); }
 
   const CommonOptions& options_;

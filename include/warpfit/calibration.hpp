@@ -20,7 +20,7 @@ class DeviceProfile {
   static DeviceProfile in_use(Backend backend = Backend::automatic);
 
   /// Measures the device, in a few seconds, and stores nothing. A CPU is measured with the threads that
-  /// OpenMP offers the caller; if they must share their cores with other work, it throws an Error.
+  /// OpenMP offers the caller. Throws an Error if the device is busy with other work.
   static DeviceProfile measure(Backend backend = Backend::automatic);
 
   /// By one of `card_names()`. It needs no GPU. Throws an InputError that lists them for any other name.
@@ -35,8 +35,11 @@ class DeviceProfile {
   [[nodiscard]] const std::string& source() const;  ///< Where the figures come from.
   [[nodiscard]] std::vector<Feature> figures() const;
 
-  /// Empty, or why a stored profile was not used, or which figures' samples disagreed.
+  /// Empty, or why a stored profile was not used.
   [[nodiscard]] std::string warning() const;
+
+  /// The figures whose samples disagreed, with commas between. If there are any, intervals are wider.
+  [[nodiscard]] const std::string& unsteady() const;
 
   /// What a profile's file holds. Throws an InputError unless it was measured.
   [[nodiscard]] std::string text() const;

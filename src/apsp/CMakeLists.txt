@@ -12,6 +12,7 @@ add_subdirectory(eliminate)
 
 # Cubic methods.
 add_subdirectory(dense)
+target_sources(warpfit PRIVATE forecast.cpp)
 if(NOT WARPFIT_HAS_CUDA)
   target_sources(warpfit PRIVATE no_gpu.cpp)
 endif()

@@ -9,7 +9,9 @@
 #include "core/gpu.hpp"
 #include "core/host_memory.hpp"
 #include "core/side.hpp"
+#include "core/words.hpp"
 #include "model/placement.hpp"
+#include "model/trials.hpp"
 
 namespace warpfit {
 namespace {
@@ -20,19 +22,18 @@ double free_bytes(Memory memory) {
   return static_cast<double>(memory == Memory::device ? gpu::free_bytes() : host_memory_bytes());
 }
 
-double answer_bytes(const apsp::Reduced& reduced) {
-  return static_cast<double>(reduced.rows()) * static_cast<double>(reduced.columns()) *
-         bytes_of(reduced.answer);
-}
-
-/// The answer may be yet to come, so the default leaves room for one that fits.
-ApspOptions with_budget(ApspOptions options, const apsp::Reduced& reduced) {
-  options.sources = options.targets = std::nullopt;
-  if (options.budget_bytes > 0) return options;
-  const double free = free_bytes(reduced.home.memory);
-  const double left = answer_bytes(reduced) < free ? free - answer_bytes(reduced) : free;
-  options.budget_bytes = static_cast<std::size_t>(std::max(left / 2, free / 16));
-  return options;
+/// A run as the plan would most likely be used: whole if that is small, or else in blocks.
+double run_us(const ApspPlan& plan, const apsp::Solver& solver, const Patience& patience) {
+  const Memory memory = solver.reduced().home.memory;
+  const auto time = [&](const std::function<void()>& run) {
+    return time_us(Backend::cpu, nullptr, run, patience);
+  };
+  if (solver.is_sparse()) return time([&] { plan.for_each_pair_block([](const PairBlock&) {}); });
+  if (4 * answer_bytes(solver.reduced()) > free_bytes(memory))
+    return time([&] { plan.for_each_block([](const RowBlock&) {}, {memory}); });
+  const Buffer answer(static_cast<std::size_t>(answer_bytes(solver.reduced())), memory);
+  return apsp::with_distance_type(plan.type(),
+                                  [&]<class T>(T) { return time([&] { plan.distances(answer.as<T>()); }); });
 }
 
 }  // namespace
@@ -78,17 +79,24 @@ struct ApspPlan::State {
 };
 
 ApspPlan::ApspPlan(const GraphView& graph, const ApspOptions& options) {
-  const auto plan_in = [&](Memory memory) {
+  const auto plan_in = [&](Memory memory, const std::string& candidate) -> Explanation& {
     state_.reset();
     apsp::Reduced reduced = apsp::reduce(graph, options, memory);
-    const ApspOptions settled = with_budget(options, reduced);
+    const ApspOptions settled = with_budget(with_candidate(options, candidate), reduced, free_bytes(memory));
     state_ = std::make_unique<State>(std::move(reduced), settled);
-    return explain().chosen().prediction.middle_us();
+    return state_->solver.explanation();
   };
-  if (place(graph, options, [&] { return plan_in(Memory::host); }) == Backend::cuda) {
-    plan_in(Memory::device);
-  } else if (!state_) {
-    plan_in(Memory::host);
+  const Memory memory = memory_of(place(graph, options, [&] {
+    return plan_in(Memory::host, options.candidate).chosen().prediction.middle_us();
+  }));
+  if (options.planning == Planning::measure) {
+    plan_by_trials({join("apsp limit=", options.limit, options.pairs ? " pairs" : "", " budget=",
+                         options.budget_bytes, " targets=", options.targets ? options.targets->size : 0),
+                    {options.runs, options.candidate},
+                    [&](const std::string& candidate) -> Explanation& { return plan_in(memory, candidate); },
+                    [&](const Patience& patience) { return run_us(*this, state_->solver, patience); }});
+  } else if (memory == Memory::device || !state_) {
+    plan_in(memory, options.candidate);
   }
 }
 

@@ -12,10 +12,6 @@
 namespace warpfit::apsp {
 namespace {
 
-/// Larger blocks gain little, and take longer to map and to reach their reader.
-constexpr double gpu_block_bytes = 512e6;
-constexpr double cpu_block_bytes = 32e6;
-
 std::vector<Feature> named_features(const Reduced& reduced) {
   const Graph& graph = reduced.graph;
   const auto real = [](std::int64_t count) { return static_cast<double>(count); };
@@ -38,6 +34,20 @@ std::string name_of(ElementType type) {
 
 }  // namespace
 
+double answer_bytes(const Reduced& reduced) {
+  return static_cast<double>(reduced.rows()) * static_cast<double>(reduced.columns()) *
+         bytes_of(reduced.answer);
+}
+
+// The answer may be yet to come, so the default leaves room for one that fits.
+ApspOptions with_budget(ApspOptions options, const Reduced& reduced, double free) {
+  options.sources = options.targets = std::nullopt;
+  if (options.budget_bytes > 0) return options;
+  const double left = answer_bytes(reduced) < free ? free - answer_bytes(reduced) : free;
+  options.budget_bytes = static_cast<std::size_t>(std::max(left / 2, free / 16));
+  return options;
+}
+
 void* Scratch::take(std::size_t bytes, Memory memory) {
   if (buffer_.bytes() < bytes) {
     buffer_ = {};
@@ -46,9 +56,10 @@ void* Scratch::take(std::size_t bytes, Memory memory) {
   return buffer_.as<char>().data;
 }
 
-Solver::Solver(Reduced reduced, const ApspOptions& options, Transposing transposing)
+Solver::Solver(Reduced reduced, const ApspOptions& options, Transposing transposing, const Profile* card)
     : reduced_(std::move(reduced)),
       options_(options),
+      card_(card),
       sources_(copy_in(reduced_.home, reduced_.sources)),
       targets_(reduced_.targets ? copy_in(reduced_.home, *reduced_.targets) : Buffer()),
       copied_(copy_in(reduced_.home, reduced_.copied)),
@@ -58,17 +69,18 @@ Solver::Solver(Reduced reduced, const ApspOptions& options, Transposing transpos
                                                 : transposing == Transposing::always) {
     ApspOptions rest = options;
     rest.budget_bytes /= 2;
-    transposed_ = std::make_unique<Solver>(transposed(reduced_), rest, Transposing::never);
+    transposed_ = std::make_unique<Solver>(transposed(reduced_), rest, Transposing::never, card);
     explanation_ = transposed_->explanation();
     explanation_.layout += transposed_note;
+    // What won a trial for the targets need not be offered for the sources, whose routes may be asked for.
+    if (options.planning == Planning::measure) options_.candidate.clear();
   } else {
     method_ = plan(explanation_);
   }
 }
 
 bool Solver::is_worth_transposing() const {
-  const auto bytes = static_cast<double>(reduced_.rows()) * static_cast<double>(reduced_.columns()) *
-                     bytes_of(reduced_.answer);
+  const double bytes = answer_bytes(reduced_);
   // Pairs within a limit cost what they number, but the transposed answer is stored whole.
   constexpr std::int64_t few_targets = 64;
   if (options_.pairs && reduced_.limit < infinity<double> && reduced_.columns() > few_targets) return false;
@@ -85,7 +97,9 @@ Method Solver::plan(Explanation& explanation) const {
   checkpoint("planning");
   const Problem problem{.stream = reduced_.home.stream,
                         .graph = reduced_.graph,
-                        .profile = reduced_.home.memory == Memory::device ? gpu_profile() : cpu_profile(),
+                        .profile = card_ != nullptr                         ? *card_
+                                   : reduced_.home.memory == Memory::device ? gpu_profile()
+                                                                            : cpu_profile(),
                         .rows = reduced_.rows(),
                         .block_type = block_type(),
                         .limit = reduced_.working_limit(),
@@ -102,8 +116,9 @@ Method Solver::plan(Explanation& explanation) const {
                      format_bytes(static_cast<double>(options_.budget_bytes)));
   }
   explanation.features = named_features(reduced_);
-  Method method = build_cheapest(problem.profile, candidates,
-                                 {options_.runs, empty ? "" : options_.candidate}, explanation);
+  const std::size_t chosen =
+      choose(problem.profile, candidates, {options_.runs, empty ? "" : options_.candidate}, explanation);
+  Method method = card_ != nullptr ? Method{.description = "not built"} : candidates[chosen].build();
   explanation.layout = method.description + "; sums in " + name_of(reduced_.graph.type);
   if (!reduced_.potentials.empty()) explanation.layout += ", with potentials for negative weights";
   explanation.bytes = method.bytes;

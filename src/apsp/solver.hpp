@@ -10,6 +10,15 @@
 
 namespace warpfit::apsp {
 
+/// Larger blocks gain little, and take longer to map and to reach their reader.
+inline constexpr double gpu_block_bytes = 512e6;
+inline constexpr double cpu_block_bytes = 32e6;
+
+double answer_bytes(const Reduced& reduced);
+
+/// The options that a solver takes, where so many bytes are `free`.
+ApspOptions with_budget(ApspOptions options, const Reduced& reduced, double free);
+
 /// Memory that is kept from one run to the next, and only grows.
 class Scratch {
  public:
@@ -35,8 +44,10 @@ inline constexpr std::string_view transposed_note = "; searched from the targets
 
 class Solver {
  public:
-  /// `budget_bytes` must be set in the options.
-  Solver(Reduced reduced, const ApspOptions& options, Transposing transposing = Transposing::if_worthwhile);
+  /// `budget_bytes` must be set in the options. For a `card`, it only chooses what that would do, and cannot
+  /// run.
+  Solver(Reduced reduced, const ApspOptions& options, Transposing transposing = Transposing::if_worthwhile,
+         const Profile* card = nullptr);
   Solver(const Solver&) = delete;
 
   /// For runs that leave out the rows before this one.
@@ -56,6 +67,7 @@ class Solver {
   [[nodiscard]] Frame frame(std::int64_t first, std::int64_t count) const;
   [[nodiscard]] const Reduced& reduced() const { return reduced_; }
   [[nodiscard]] const Explanation& explanation() const { return explanation_; }
+  [[nodiscard]] Explanation& explanation() { return explanation_; }
   [[nodiscard]] std::int64_t batch() const { return method_.batch; }
 
   /// The share of the budget that is for blocks.
@@ -77,6 +89,7 @@ class Solver {
 
   Reduced reduced_;
   ApspOptions options_;
+  const Profile* card_;
   Explanation explanation_;
   Method method_;
   std::int64_t start_ = 0;

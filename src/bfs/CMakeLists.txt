@@ -1,5 +1,5 @@
-target_sources(warpfit PRIVATE plan.cpp queue_cpu.cpp queue_order.cpp search_cpu.cpp)
-warpfit_both_sides(depth.cpp graph.cpp)
+target_sources(warpfit PRIVATE forecast.cpp plan.cpp queue_cpu.cpp queue_order.cpp search_cpu.cpp trial.cpp)
+warpfit_both_sides(depth.cpp graph.cpp ways.cpp)
 if(WARPFIT_HAS_CUDA)
   target_sources(warpfit PRIVATE search_gpu.cu)
 endif()

@@ -9,16 +9,12 @@
 
 #include <cstdint>
 
+#include "bfs/ways.hpp"
 #include "primitives/lanes.cuh"
-#include "warpfit/bfs.hpp"
 
 namespace warpfit::on_gpu::bfs {
 
 using std::uint32_t;
-
-/// What a thread has in flight where there is work for all. More would need more registers than 1,024 threads
-/// have.
-inline constexpr int most_at_once = 4;
 
 /// The lists in a queue and their edges, in one word.
 struct Fill {

@@ -3,6 +3,7 @@
 
 #include "bfs/queue_cpu.hpp"
 #include "bfs/searcher.hpp"
+#include "bfs/trial.hpp"
 #include "core/gpu.hpp"
 #include "core/graph.hpp"
 #include "model/placement.hpp"
@@ -69,8 +70,12 @@ struct BfsPlan::State {
   State(const GraphView& graph, const BfsOptions& options)
       : backend(place(graph, options)),
         device(backend == Backend::cuda ? gpu::current_device() : -1),
-        vertices(graph.vertices),
-        searcher(plan_on(backend, graph, options, explanation)) {}
+        vertices(graph.vertices) {
+    const auto plan = [&](const BfsOptions& asked) { return plan_on(backend, graph, asked, explanation); };
+    searcher = options.planning == Planning::measure
+                   ? measured_search(plan, backend, vertices, options, explanation)
+                   : plan(options);
+  }
 
   Backend backend;
   int device;

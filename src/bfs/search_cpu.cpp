@@ -301,7 +301,7 @@ bool plan_threads(const Graph& graph, const BfsOptions& options, Explanation& ex
                     .gathered_bytes = 4 * vertices,
                     .instructions = 60 * vertices + 4.0 * graph.out.count()};
     candidates.push_back(
-        {"push-pull threads=" + std::to_string(threads), work, 0, [=] { return threads > 1; }});
+        {"push-pull threads=" + std::to_string(threads), work, 0, [=] { return threads > 1; }, work.bytes});
   }
   return build_cheapest(profile, candidates, {0, options.candidate}, explanation);
 }

@@ -17,18 +17,21 @@ namespace warpfit::chain {
 template <class Built>
 class Offers {
  public:
-  void add(const Profile& profile, std::string name, const Work& work, std::function<Built()> build) {
-    price(profile, {}, {&priced_.emplace_back(PricedCandidate{.name = std::move(name), .work = work}), 1});
+  void add(const Profile& profile, std::string name, const Work& work, double bytes,
+           std::function<Built()> build) {
+    price(profile, {},
+          {&priced_.emplace_back(PricedCandidate{.name = std::move(name), .bytes = bytes, .work = work}), 1});
     offers_.push_back({profile.device, profile.source, std::move(build)});
   }
 
   [[nodiscard]] const std::vector<PricedCandidate>& priced() const { return priced_; }
 
-  Built build_cheapest(const ChainOptions& options, Explanation& explanation) const {
+  /// Returns what builds it.
+  const std::function<Built()>& choose(const ChainOptions& options, Explanation& explanation) const {
     const Offer& offer = offers_[rank(priced_, {.candidate = options.candidate}, explanation)];
     explanation.device = offer.device;
     explanation.profile = offer.source;
-    return offer.build();
+    return offer.build;
   }
 
  private:

@@ -1,4 +1,3 @@
-#include <bit>
 #include <memory>
 
 #include "chain/cubic_gpu.hpp"
@@ -10,29 +9,8 @@
 namespace warpfit::on_gpu {
 namespace {
 
-/// Small blocks let shared memory hold as many tables as it can.
-constexpr int cubic_threads = 64;
-
-/// What a chain's lanes keep in shared memory: its dimensions, the costs, and the splits.
-struct CubicShape {
-  explicit CubicShape(const chain::CubicGroup& group)
-      : matrices(group.most_matrices),
-        lanes(std::min<int>(warp_size, std::bit_ceil(static_cast<unsigned>(matrices)))),
-        cells(matrices * (matrices + 1) / 2),
-        bytes(static_cast<int>(round_up((matrices + 1 + cells) * (group.wide ? 16 : 8) + cells, 16))) {}
-
-  [[nodiscard]] int chains_per_block() const { return cubic_threads / lanes; }
-
-  /// Cells lie by length and then by start, so that neighbouring lanes read neighbouring places.
-  __device__ int place(int start, int length) const {
-    return (length - 1) * (2 * matrices + 2 - length) / 2 + start;
-  }
-
-  int matrices;
-  int lanes;
-  int cells;
-  int bytes;
-};
+using chain::cubic_threads;
+using chain::CubicShape;
 
 struct CubicLaunch {
   CubicShape shape;
@@ -165,20 +143,6 @@ class CubicBatch {
 }  // namespace warpfit::on_gpu
 
 namespace warpfit::chain {
-
-Work cubic_work_on_gpu(const CubicGroup& group) {
-  const on_gpu::CubicShape shape(group);
-  const double n = shape.matrices;
-  const double splits = n * (n - 1) / 2 * (n > warp_size ? 1.25 : 1);  // That a warp takes in turn.
-  const double warp_instructions = splits * (group.wide ? 45 : 13) + 100 * n;
-  const double warps = static_cast<double>(group.chains.size()) * shape.lanes / warp_size;
-  return {.blocks = std::ceil(warps * warp_size / on_gpu::cubic_threads),
-          .warps_per_block = on_gpu::cubic_threads / warp_size,
-          .bytes = static_cast<double>(group.chains.size()) * n * (sizeof(std::uint64_t) + sizeof(Split)),
-          .instructions = warps * warp_instructions,
-          .chain = 4 + warp_instructions / 100,
-          .shared_bytes = static_cast<int>(shape.bytes * on_gpu::cubic_threads / shape.lanes)};
-}
 
 QueueCubic cubic_on_gpu(const Batch& batch, const std::vector<CubicGroup>& groups) {
   return [cubic = std::make_shared<on_gpu::CubicBatch>(batch, groups)](Answers answers, Stream stream) {

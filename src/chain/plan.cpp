@@ -9,6 +9,8 @@
 #include "chain/common.hpp"
 #include "chain/cubic_gpu.hpp"
 #include "chain/schedule.hpp"
+#include "model/forecasting.hpp"
+#include "model/trials.hpp"
 #include "primitives/registers.hpp"
 
 namespace warpfit {
@@ -30,6 +32,7 @@ std::size_t offer_on_cpu(const Batch& batch, const Chains& chains, const Feature
     for (const int threads : thread_counts(profile)) {
       const Method method{cubic_limit, register_bytes, threads};
       offers.add(profile, name + " threads=" + std::to_string(threads), work_of(features, method),
+                 static_cast<double>(batch.bytes() + chains.size() * sizeof(std::size_t)),
                  [&batch, &chains, method] { return Solver{Schedule(batch, chains, method), {}}; });
     }
   };
@@ -46,7 +49,6 @@ std::size_t offer_on_cpu(const Batch& batch, const Chains& chains, const Feature
   return short_chains;
 }
 
-#ifdef WARPFIT_HAS_CUDA
 /// The chains that the GPU can take, and the others.
 struct Division {
   explicit Division(const Batch& batch) {
@@ -67,16 +69,19 @@ struct Division {
   Chains rest;
 };
 
+double answer_bytes(const Batch& batch) {
+  return static_cast<double>(batch.chains() * sizeof(ChainCost) +
+                             batch.first_split(batch.chains()) * sizeof(Split));
+}
+
 /// Answers are taken to be wanted in the memory that the dimensions came from.
-void offer_on_gpu(const Batch& batch, Division division, Memory memory, Offers<Solver>& offers) {
+void offer_on_gpu(const Profile& profile, const Batch& batch, Division division, Memory memory,
+                  Offers<Solver>& offers) {
   constexpr double link_bytes_per_us = 10e3;  // To or from memory that is not pinned.
-  const Profile profile = gpu_profile();
   const Profile host = cpu_profile();
   const Method method{.threads = host.multiprocessors};
-  const auto answer_bytes = static_cast<double>(batch.chains() * sizeof(ChainCost) +
-                                                batch.first_split(batch.chains()) * sizeof(Split));
   const bool copies = memory == Memory::host || !division.rest.empty();
-  double total_us = copies ? 2 * profile.host_wait_us + answer_bytes / link_bytes_per_us : 0;
+  double total_us = copies ? 2 * profile.host_wait_us + answer_bytes(batch) / link_bytes_per_us : 0;
   if (!division.rest.empty())
     total_us += predict(host, work_of(Features(batch, division.rest), method)).middle_us();
   // Each group has a kernel of its own, and the longest stands for them all.
@@ -90,33 +95,33 @@ void offer_on_gpu(const Batch& batch, Division division, Memory memory, Offers<S
   }
   work.other_us = total_us - longest_us;
   const std::string name = "cubic warps longest=" + std::to_string(division.groups.back().most_matrices);
-  offers.add(profile, name, work, [&batch, division = std::move(division), method] {
-    return Solver{Schedule(batch, division.rest, method), cubic_on_gpu(batch, division.groups)};
-  });
+  offers.add(profile, name, work, 2.0 * static_cast<double>(batch.bytes()),
+             [&batch, division = std::move(division), method] {
+               return Solver{Schedule(batch, division.rest, method), cubic_on_gpu(batch, division.groups)};
+             });
 }
-#endif
 
-Solver plan(const Batch& batch, [[maybe_unused]] Memory memory, const ChainOptions& options,
-            Explanation& explanation) {
+/// With a `card`, it only chooses what that would do.
+Solver plan(const Batch& batch, Memory memory, const ChainOptions& options, Explanation& explanation,
+            const Profile* card = nullptr) {
   Chains chains(batch.chains());
   std::iota(chains.begin(), chains.end(), 0);
   const Features features(batch, chains);
   Offers<Solver> offers;
   const std::size_t short_chains = offer_on_cpu(batch, chains, features, offers);
-  if (weighs_gpu(options, offers.priced())) {
-#ifdef WARPFIT_HAS_CUDA
+  if (card != nullptr || weighs_gpu(options, offers.priced())) {
     if (Division division(batch); !division.groups.empty()) {
-      if (options.backend == Backend::cuda) offers = {};
-      offer_on_gpu(batch, std::move(division), memory, offers);
+      if (card != nullptr || options.backend == Backend::cuda) offers = {};
+      offer_on_gpu(card != nullptr ? *card : gpu_profile(), batch, std::move(division), memory, offers);
     }
-#endif
   }
   explanation.features = {{"chains", static_cast<double>(batch.chains())},
                           {"matrices", static_cast<double>(features.matrices)},
                           {"longest chain", static_cast<double>(features.longest)},
                           {"short chains exact in f64", static_cast<double>(short_chains)},
                           {"matrices that need 128 bits", static_cast<double>(features.wide_matrices)}};
-  return offers.build_cheapest(options, explanation);
+  const auto& build = offers.choose(options, explanation);
+  return card != nullptr ? Solver{Schedule(batch, {}, {}), {}} : build();
 }
 
 }  // namespace
@@ -163,8 +168,20 @@ struct ChainPlan::State {
 ChainPlan::ChainPlan(Array dimensions, const ChainOptions& options)
     : ChainPlan(dimensions, std::array<std::uint64_t, 2>{0, dimensions.size}, options) {}
 
-ChainPlan::ChainPlan(Array dimensions, Array offsets, const ChainOptions& options)
-    : state_(std::make_unique<State>(dimensions, offsets, options)) {}
+ChainPlan::ChainPlan(Array dimensions, Array offsets, const ChainOptions& options) {
+  const auto plan = [&](const std::string& candidate) -> Explanation& {
+    state_.reset();
+    state_ = std::make_unique<State>(dimensions, offsets, with_candidate(options, candidate));
+    return state_->explanation;
+  };
+  const auto time = [&](const Patience& patience) {
+    const Buffer costs(chains() * sizeof(ChainCost), dimensions.memory);
+    const Buffer orders(splits() * sizeof(Split), dimensions.memory);
+    return time_us(backend(), nullptr, [&] { solve(costs.as<ChainCost>(), orders.as<Split>()); }, patience);
+  };
+  const char* job = dimensions.memory == Memory::host ? "chain" : "chain in device memory";
+  plan_by(options.planning, {job, {.candidate = options.candidate}, plan, time});
+}
 
 ChainPlan::ChainPlan(ChainPlan&&) noexcept = default;
 ChainPlan& ChainPlan::operator=(ChainPlan&&) noexcept = default;
@@ -180,6 +197,18 @@ std::size_t ChainPlan::chains() const { return state_->batch.chains(); }
 std::size_t ChainPlan::splits() const { return state_->batch.first_split(chains()); }
 Backend ChainPlan::backend() const { return state_->solver.on_gpu ? Backend::cuda : Backend::cpu; }
 const Explanation& ChainPlan::explain() const { return state_->explanation; }
+
+Forecast forecast_chain(const DeviceProfile& card, Array dimensions, Array offsets,
+                        const ChainOptions& options) {
+  const Profile& profile = gpu_of(card);
+  const chain::Batch batch(dimensions, offsets);
+  Explanation explanation;
+  chain::plan(batch, dimensions.memory, options, explanation, &profile);
+  const bool uses_card = explanation.device == profile.device;
+  if (!uses_card) explanation.reason += " No chain is short enough for the " + profile.device + ".";
+  const double bytes = explanation.chosen().bytes + chain::answer_bytes(batch);
+  return forecast_of(profile, std::move(explanation), uses_card ? bytes : 0);
+}
 
 ChainOrder order_chain(Array dimensions, const ChainOptions& options) {
   const ChainPlan plan(dimensions, options);

@@ -2,6 +2,8 @@
 #include "chain/recurrence.hpp"
 
 #include "core/element.hpp"
+#include "core/words.hpp"
+#include "model/trials.hpp"
 #include "warpfit/error.hpp"
 
 namespace warpfit {
@@ -21,37 +23,50 @@ void refuse_overflow(ElementType type) {
 
 template <class T>
 struct RecurrencePlan<T>::State {
+  State(std::int64_t count, const ChainOptions& options) : items(count) {
+    chain::Offers<chain::RecurrenceSolver<T>> offers;
+    if (options.backend != Backend::cuda) chain::offer_on_cpu(items, offers);
+    if (chain::weighs_gpu(options, offers.priced())) {
+#ifdef WARPFIT_HAS_CUDA
+      chain::offer_on_gpu(items, offers);
+#endif
+    }
+    solver = offers.choose(options, explanation)();
+    explanation.features = {{"items", static_cast<double>(items)}};
+    explanation.layout = solver.layout;
+    explanation.bytes = solver.scratch_bytes;
+    const chain::Spares::Loan first_table(spares, explanation.bytes, memory());
+  }
+
   [[nodiscard]] Memory memory() const {
     return solver.backend == Backend::cuda ? Memory::device : Memory::host;
   }
 
-  std::int64_t items = 0;
+  std::int64_t items;
   chain::RecurrenceSolver<T> solver{};
   Explanation explanation;
   chain::Spares spares;
 };
 
 template <class T>
-RecurrencePlan<T>::RecurrencePlan(std::int64_t items, const ChainOptions& options)
-    : state_(std::make_unique<State>()) {
+RecurrencePlan<T>::RecurrencePlan(std::int64_t items, const ChainOptions& options) {
   if (items < 1) throw InputError("a recurrence needs at least one item, not " + std::to_string(items));
   if (items > INT32_MAX) {
     throw LimitError("a recurrence holds at most " + std::to_string(INT32_MAX) + " items");
   }
-  chain::Offers<chain::RecurrenceSolver<T>> offers;
-  if (options.backend != Backend::cuda) chain::offer_on_cpu(items, offers);
-  if (chain::weighs_gpu(options, offers.priced())) {
-#ifdef WARPFIT_HAS_CUDA
-    chain::offer_on_gpu(items, offers);
-#endif
-  }
-  Explanation& explanation = state_->explanation;
-  state_->items = items;
-  state_->solver = offers.build_cheapest(options, explanation);
-  explanation.features = {{"items", static_cast<double>(items)}};
-  explanation.layout = state_->solver.layout;
-  explanation.bytes = state_->solver.scratch_bytes;
-  const chain::Spares::Loan first_table(state_->spares, explanation.bytes, state_->memory());
+  const auto plan = [&](const std::string& candidate) -> Explanation& {
+    state_.reset();
+    state_ = std::make_unique<State>(items, with_candidate(options, candidate));
+    return state_->explanation;
+  };
+  const auto time = [&](const Patience& patience) {
+    const Buffer w = zeros((items + 1) * (items + 1) * sizeof(T), state_->memory(), nullptr);
+    return time_us(backend(), nullptr, [&] { solve(w.as<const T>()); }, patience);
+  };
+  plan_by(options.planning, {join("recurrence ", std::is_integral_v<T> ? 'i' : 'f', 8 * sizeof(T)),
+                             {.candidate = options.candidate},
+                             plan,
+                             time});
 }
 
 template <class T>

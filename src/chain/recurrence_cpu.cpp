@@ -199,7 +199,8 @@ void offer_on_cpu(std::int64_t items, Offers<RecurrenceSolver<T>>& offers) {
       const Launch launch{bytes, threads};
       offers.add(profile,
                  "wavefront bits=" + std::to_string(8 * bytes) + " threads=" + std::to_string(threads),
-                 work_of(shape, sizeof(T), launch), [=] { return solver_of<T>(shape, launch); });
+                 work_of(shape, sizeof(T), launch), shape.bytes(sizeof(T)),
+                 [=] { return solver_of<T>(shape, launch); });
     }
   }
 }

@@ -105,6 +105,7 @@ void offer_on_gpu(std::int64_t items, Offers<RecurrenceSolver<T>>& offers) {
   for (const Team team : on_gpu::Rounds<Step>::teams(profile, on_gpu::tile_threads,
                                                      sizeof(typename Step::Shared), useful_blocks)) {
     offers.add(profile, "wavefront " + team.name(), on_gpu::work_of<T>(tiles, team),
+               static_cast<double>(on_gpu::scratch_bytes<T>(tiles)),
                [=] { return on_gpu::solver_of<T>(items, team); });
   }
 }

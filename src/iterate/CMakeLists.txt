@@ -1,5 +1,5 @@
-target_sources(warpfit PRIVATE converge.cpp loop_cpu.cpp plan.cpp products.cpp)
-warpfit_both_sides(cg.cpp pagerank.cpp symmetry.cpp)
+target_sources(warpfit PRIVATE converge.cpp forecast.cpp loop_cpu.cpp plan.cpp products.cpp)
+warpfit_both_sides(cg.cpp offers.cpp pagerank.cpp symmetry.cpp)
 if(WARPFIT_HAS_CUDA)
   target_sources(warpfit PRIVATE plan_gpu.cu)
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/convert.hpp"
+#include "core/element.hpp"
 #include "iterate/cg_one_pass.hpp"
 #include "iterate/cg_two_passes.hpp"
 #include "iterate/symmetry.hpp"
@@ -153,6 +154,17 @@ std::unique_ptr<Method<T, CgRequest<T>>> plan_cg(const MatrixView& matrix, const
   const Csr csr = validated_symmetric(options.stream, matrix, element_type<T>());
   return std::make_unique<cg::Cg<T>>(csr, view_of(csr), options);
 }
+
+#ifndef __CUDACC__
+std::pair<LapShape, LapShape> cg_laps(const MatrixView& matrix, ElementType type) {
+  return with_real_type(type, [&]<class T>(T) {
+    const auto whole = over_two_products<T>(matrix, nullptr, cg::WholeIteration<T>{});
+    const auto first = over_product<T>(matrix, nullptr, cg::NewDirection<T>{});
+    return std::pair(lap(2, whole, whole).shape(),
+                     lap(1, first, over_rows<T>(matrix.rows, cg::NewResidual<T>{})).shape());
+  });
+}
+#endif
 
 template std::unique_ptr<Method<float, CgRequest<float>>> plan_cg(const MatrixView&, const CgOptions&);
 template std::unique_ptr<Method<double, CgRequest<double>>> plan_cg(const MatrixView&, const CgOptions&);

@@ -29,7 +29,9 @@ bool plan_threads(const LapShape& lap, const LoopOptions& options, Explanation& 
     priced.push_back({"sweeps threads=" + std::to_string(threads),
                       {(sweeps.low_us + products * product.low_us) / lap.iterations,
                        (sweeps.high_us + products * product.high_us) / lap.iterations,
-                       sweeps.low_us >= products * product.low_us ? sweeps.limit : product.limit}});
+                       sweeps.low_us >= products * product.low_us ? sweeps.limit : product.limit},
+                      0,
+                      static_cast<double>(explanation.bytes)});
   }
   explanation.device = profile.device;
   explanation.profile = profile.source;

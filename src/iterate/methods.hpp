@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "iterate/pass.hpp"
 #include "warpfit/iterate.hpp"
 
 namespace warpfit {
@@ -26,6 +27,13 @@ template <class T>
 std::unique_ptr<Method<T, CgRequest<T>>> plan_cg(const MatrixView& matrix, const CgOptions& options);
 template <class T>
 std::unique_ptr<Method<T, PageRankRun>> plan_pagerank(const GraphView& graph, const PageRankOptions& options);
+
+/// For forecasts: the laps of a resident kernel and of a graph, with no vectors.
+std::pair<LapShape, LapShape> cg_laps(const MatrixView& matrix, ElementType type);
+
+/// Validates the graph. The lap's matrix lasts until `take` returns.
+void with_pagerank_lap(const GraphView& graph, ElementType type, Stream stream,
+                       const std::function<void(const LapShape&)>& take);
 }  // namespace on_cpu
 
 namespace on_gpu {

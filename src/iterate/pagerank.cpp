@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "core/csr.hpp"
+#include "core/element.hpp"
 #include "core/graph.hpp"
 #include "core/storage.hpp"
 #include "iterate/converge.hpp"
@@ -229,6 +230,17 @@ std::unique_ptr<Method<T, PageRankRun>> plan_pagerank(const GraphView& graph,
                                                       const PageRankOptions& options) {
   return std::make_unique<pagerank::PageRank<T>>(pagerank::Links<T>(options.stream, graph), options);
 }
+
+#ifndef __CUDACC__
+void with_pagerank_lap(const GraphView& graph, ElementType type, Stream stream,
+                       const std::function<void(const LapShape&)>& take) {
+  with_real_type(type, [&]<class T>(T) {
+    const pagerank::Links<T> links(stream, graph);
+    const auto pass = over_product<T>(links.view, nullptr, pagerank::Surf<T>{});
+    take(lap(2, pass, pass).shape());
+  });
+}
+#endif
 
 template std::unique_ptr<Method<float, PageRankRun>> plan_pagerank(const GraphView&, const PageRankOptions&);
 template std::unique_ptr<Method<double, PageRankRun>> plan_pagerank(const GraphView&, const PageRankOptions&);

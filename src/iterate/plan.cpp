@@ -2,7 +2,7 @@
 #include <mutex>
 
 #include "core/gpu.hpp"
-#include "iterate/methods.hpp"
+#include "iterate/trial.hpp"
 #include "model/placement.hpp"
 
 namespace warpfit {
@@ -14,6 +14,9 @@ namespace on_cuda = on_gpu;
 namespace on_cuda = on_cpu;  // Never taken: `place` refuses.
 #endif
 
+std::string job_of(const CgOptions& options) { return options.jacobi ? "cg jacobi" : "cg"; }
+std::string job_of(const PageRankOptions&) { return "pagerank"; }
+
 /// What both plans hold. A method owns its vectors, so runs take turns.
 template <class T, class Run>
 struct Planned {
@@ -21,8 +24,18 @@ struct Planned {
   Planned(const Input& input, std::int64_t length, const Options& options, Plan on_cpu, Plan on_gpu)
       : size(length),
         backend(place(input, options)),
-        device(backend == Backend::cuda ? gpu::current_device() : -1),
-        method((backend == Backend::cuda ? on_gpu : on_cpu)(input, options)) {}
+        device(backend == Backend::cuda ? gpu::current_device() : -1) {
+    const auto plan = [&](const std::string& candidate) -> Explanation& {
+      method.reset();
+      method = (backend == Backend::cuda ? on_gpu : on_cpu)(input, with_candidate(options, candidate));
+      return explanation = method->explain();
+    };
+    IterationTrial trial{backend, size, options.stream};
+    plan_by(options.planning,
+            {job_of(options), {.candidate = options.candidate}, plan, [&](const Patience& patience) {
+               return trial.iteration_us(*method, patience);
+             }});
+  }
 
   void require(Array array, const std::string& name, bool optional = false) const {
     if (optional && array.size == 0) return;
@@ -50,6 +63,7 @@ struct Planned {
   Backend backend;
   int device;
   std::unique_ptr<Method<T, Run>> method;
+  Explanation explanation;
   std::mutex mutex;
 };
 
@@ -90,7 +104,7 @@ Backend CgPlan<T>::backend() const {
 }
 template <class T>
 const Explanation& CgPlan<T>::explain() const {
-  return state_->method->explain();
+  return state_->explanation;
 }
 
 template <class T>
@@ -130,7 +144,7 @@ Backend PageRankPlan<T>::backend() const {
 }
 template <class T>
 const Explanation& PageRankPlan<T>::explain() const {
-  return state_->method->explain();
+  return state_->explanation;
 }
 
 template class CgPlan<float>;

@@ -5,13 +5,11 @@
 #include <functional>
 #include <optional>
 
+#include "iterate/offers.hpp"
 #include "iterate/products.hpp"
 #include "primitives/rounds.cuh"
-#include "spmv/padded/padded.hpp"
 
 namespace warpfit::on_gpu {
-
-inline constexpr int held_depth = 8;
 
 /// A matrix in the padded layout. Its groups, each the size of a block, are dealt out to the blocks in turn.
 struct HeldMatrix {
@@ -27,9 +25,6 @@ struct HeldMatrix {
 
 class LoopPlan {
  public:
-  /// `teams(profile, threads, most_blocks)` are those that could run the loop's kernel.
-  using Teams = std::function<std::vector<Team>(const Profile&, int, std::int64_t)>;
-
   LoopPlan(const LapShape& resident, const LapShape& graph, const LoopOptions& options, const Teams& teams);
 
   Explanation explanation;

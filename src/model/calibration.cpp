@@ -59,10 +59,10 @@ std::vector<Feature> DeviceProfile::figures() const {
 }
 
 std::string DeviceProfile::warning() const {
-  if (!record_->warning.empty()) return "the stored profile is not used, because " + record_->warning;
-  if (record_->unsteady.empty()) return {};
-  return "the samples of " + record_->unsteady + " varied by over a quarter, so intervals are wider";
+  return record_->warning.empty() ? "" : "the stored profile is not used, because " + record_->warning;
 }
+
+const std::string& DeviceProfile::unsteady() const { return record_->unsteady; }
 
 std::string DeviceProfile::text() const {
   if (record_->date.empty())

@@ -16,12 +16,12 @@ struct Card {
   gpu::Attributes attributes;
 };
 
-/// What each reports of itself, as NVIDIA's deviceQuery prints it. The first is the one that was measured.
+/// What each reports of itself, as NVIDIA's deviceQuery prints it. The first two were measured.
 const auto& cards() {
   static const std::array all{
       Card{"h100", {"NVIDIA H100 80GB HBM3", 9, 132, 64, 227 << 10, 1.98, 50 * mib, 3.352e6, 85.0e9, 32}},
-      Card{"h100-pcie", {"NVIDIA H100 PCIe", 9, 114, 64, 227 << 10, 1.755, 50 * mib, 2.039e6, 85.0e9, 32}},
       Card{"h200", {"NVIDIA H200", 9, 132, 64, 227 << 10, 1.98, 60 * mib, 4.814e6, 150.1e9, 32}},
+      Card{"h100-pcie", {"NVIDIA H100 PCIe", 9, 114, 64, 227 << 10, 1.755, 50 * mib, 2.039e6, 85.0e9, 32}},
       Card{"a100", {"NVIDIA A100-SXM4-80GB", 8, 108, 64, 163 << 10, 1.41, 40 * mib, 2.039e6, 85.0e9, 32}},
       Card{"a100-40gb",
            {"NVIDIA A100-SXM4-40GB", 8, 108, 64, 163 << 10, 1.41, 40 * mib, 1.555e6, 42.4e9, 32}},
@@ -31,26 +31,27 @@ const auto& cards() {
   return all;
 }
 
-/// What `warpfit calibrate` measures on the first card.
-Profile measured_figures() {
-  return {.source = "shipped: measured on this model of card",
-          .backend = Backend::cuda,
-          .cache_bytes = 0.65 * 50 * mib,
-          .memory_bytes_per_us = 3.12e6,
-          .memory_gathers_per_us = 33e3,
-          .cache_bytes_per_us = 56e3,
-          .cache_gathers_per_us = 1040,
-          .instructions_per_us = 5000,
-          .blocks_per_us = 6.2,
-          .cache_latency_us = 0.15,
-          .memory_latency_us = 0.36,
-          .launch_us = 0.7,
-          .host_wait_us = 9,
-          .grid_barrier_us = 1.1,
-          .cluster_barrier_us = 0.67,
-          .block_barrier_us = 0.08,
-          .link_bytes_per_us = 50e3};
-}
+/// What `warpfit calibrate` measures on one model of card.
+struct Measured {
+  double Profile::* figure;
+  std::array<double, 2> values;  ///< On the first cards above.
+};
+
+constexpr std::array measured{Measured{&Profile::cache_bytes, {36.2e6, 43.4e6}},
+                              Measured{&Profile::memory_bytes_per_us, {3.186e6, 4.526e6}},
+                              Measured{&Profile::memory_gathers_per_us, {32.58e3, 43.72e3}},
+                              Measured{&Profile::cache_bytes_per_us, {57.85e3, 56.59e3}},
+                              Measured{&Profile::cache_gathers_per_us, {1034, 1215}},
+                              Measured{&Profile::instructions_per_us, {4921, 4911}},
+                              Measured{&Profile::blocks_per_us, {12.53, 12.54}},
+                              Measured{&Profile::link_bytes_per_us, {55.2e3, 55.11e3}},
+                              Measured{&Profile::cache_latency_us, {0.1602, 0.1585}},
+                              Measured{&Profile::memory_latency_us, {0.3672, 0.3672}},
+                              Measured{&Profile::launch_us, {0.6006, 0.4788}},
+                              Measured{&Profile::host_wait_us, {8.298, 8.727}},
+                              Measured{&Profile::grid_barrier_us, {1.132, 1.132}},
+                              Measured{&Profile::cluster_barrier_us, {0.6955, 0.6955}},
+                              Measured{&Profile::block_barrier_us, {0.07653, 0.07663}}};
 
 void scale(Profile& profile, const gpu::Attributes& from, const gpu::Attributes& to) {
   const double clock = to.clock_ghz / from.clock_ghz;
@@ -78,10 +79,14 @@ bool same_letters(std::string_view a, std::string_view b) {
 }  // namespace
 
 Profile shipped_profile(const gpu::Attributes& card) {
-  const gpu::Attributes& measured = cards().front().attributes;
-  Profile profile = measured_figures();
-  if (card.name != measured.name || card.multiprocessors != measured.multiprocessors)
-    scale(profile, measured, card);
+  const auto is_model = [&](std::size_t index) {
+    const gpu::Attributes& model = cards().at(index).attributes;
+    return card.name == model.name && card.multiprocessors == model.multiprocessors;
+  };
+  const std::size_t nearest = is_model(1) ? 1 : 0;
+  Profile profile{.source = "shipped: measured on this model of card", .backend = Backend::cuda};
+  for (const auto& [figure, values] : measured) profile.*figure = values.at(nearest);
+  if (!is_model(nearest)) scale(profile, cards().front().attributes, card);
   profile.device = card.name;
   profile.major = card.major;
   profile.multiprocessors = card.multiprocessors;

@@ -10,17 +10,14 @@
 namespace warpfit {
 
 double Prober::us(const std::string& figure, const Repeated& run) {
-  constexpr double steady_spread = 1.25;
-  const Timing timing = time_each(run, {.sample_us = 6e3, .total_us = 250e3, .samples = 21});
+  constexpr double steady_spread = 1.5;
+  const Timing timing = time_each(run, {.sample_us = 6e3, .total_us = 150e3, .samples = 21});
   if (timing.spread > steady_spread) unsteady_ += (unsteady_.empty() ? "" : ", ") + figure;
   return timing.us;
 }
 
 double size_at_rate(double threshold, double least, double most, double step,
-                    const std::function<Repeated(double bytes)>& reading) {
-  const auto rate_at = [&](double bytes) {
-    return bytes / time_each(reading(bytes), {.sample_us = 4e3, .total_us = 60e3, .samples = 7}).us;
-  };
+                    const std::function<double(double bytes)>& rate_at) {
   double bytes = least;
   double rate = std::max(threshold, rate_at(bytes));
   while (bytes * step <= most) {
@@ -30,6 +27,17 @@ double size_at_rate(double threshold, double least, double most, double step,
     rate = next;
   }
   return bytes;
+}
+
+double quick_us(const Repeated& run) {
+  return time_each(run, {.sample_us = 3e3, .total_us = 40e3, .samples = 7}).us;
+}
+
+void require_idle(const std::string& device, double share, const std::string& advice) {
+  constexpr double least_share = 0.85;
+  if (share >= least_share) return;
+  throw Error("the " + device + " is too busy to calibrate: warpfit got only " +
+              std::to_string(std::lround(100 * share)) + "% of its time. Try again when it is idle" + advice);
 }
 
 std::size_t probe_bytes(double available) {

@@ -22,10 +22,16 @@ class Prober {
   std::string unsteady_;
 };
 
-/// The size at which the rate of reading an array again and again falls to `threshold`. Sizes grow from
-/// `least` to `most` by the factor `step`, and the two on either side are interpolated.
+/// The size of array at which a probe's rate falls to `threshold`. Sizes grow from `least` to `most` by the
+/// factor `step`, and the two on either side are interpolated.
 double size_at_rate(double threshold, double least, double most, double step,
-                    const std::function<Repeated(double bytes)>& reading);
+                    const std::function<double(double bytes)>& rate_at);
+
+/// The time of one count, from fewer samples than a figure gets.
+double quick_us(const Repeated& run);
+
+/// Throws unless a device that was kept busy gave this process nearly all of its time.
+void require_idle(const std::string& device, double share, const std::string& advice);
 
 /// The bytes that stand for memory: a power of two, and far more than any cache holds. Throws a LimitError if
 /// so much is not `available`.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cmath>
 #include <ctime>
 #include <numeric>
@@ -11,7 +12,6 @@
 #include "core/arithmetic.hpp"
 #include "core/host_memory.hpp"
 #include "model/probes.hpp"
-#include "warpfit/error.hpp"
 
 namespace warpfit {
 namespace {
@@ -41,41 +41,43 @@ void read_in_order(const Word* words, std::size_t size) {
   keep(std::accumulate(seen.begin(), seen.end(), Word{0}));
 }
 
-void gather(const Word* words, std::size_t size, Word seed) {
+/// `size` is a power of two. The steps are too long for a prefetcher to follow.
+void gather(const Word* words, std::size_t size, Word state) {
+  const int shift = std::countl_zero(size) + 1;
   Word seen = 0;
-  for (int i = 0; i < gathers_per_count; ++i, seed += 0x9e3779b97f4a7c15) {
-    seen |= words[below((seed ^ seed >> 29) * 0xbf58476d1ce4e5b9, size)];
-  }
+#pragma GCC unroll 4
+  for (int i = 0; i < gathers_per_count; ++i) seen |= words[(state += 0x9e3779b97f4a7c15) >> shift];
   keep(seen);
 }
 
-/// A small sparse product with rows of uneven length, so that it mispredicts branches as irregular work does.
+/// The loop of a sparse product. Its rows are of uneven length, so it mispredicts as irregular work does.
 class ShortRows {
  public:
   ShortRows() {
     Word state = 0;
     for (int row = 0; row < rows; ++row)
-      ends_.push_back(ends_.back() + 1 + below(state = next_random(state), 15));
+      ends_.push_back(ends_.back() + 1 + below(state = next_random(state), 47));
     while (columns_.size() < ends_.back()) columns_.push_back(below(state = next_random(state), x_.size()));
-    values_.resize(columns_.size(), 1);
   }
 
   [[nodiscard]] double instructions() const { return 4.0 * ends_.back() + 12.0 * rows; }
 
   void multiply() const {
     for (int row = 0; row < rows; ++row) {
-      float sum = 0;
-      for (std::uint32_t i = ends_[row]; i < ends_[row + 1]; ++i) sum += values_[i] * x_[columns_[i]];
+      Word sum = 0;
+      for (std::uint32_t i = ends_[row]; i < ends_[row + 1]; ++i) {
+        sum += x_[columns_[i]] ^ i;
+        asm("" : "+r"(sum));  // No compiler may vectorize it.
+      }
       keep(sum);
     }
   }
 
  private:
-  static constexpr int rows = 8192;
+  static constexpr int rows = 1 << 15;  // More than a branch predictor learns.
   std::vector<std::uint32_t> ends_{0};
-  std::vector<std::uint16_t> columns_;
-  std::vector<float> values_;
-  std::vector<float> x_ = std::vector<float>(1024, 1);
+  std::vector<std::uint8_t> columns_;
+  std::vector<Word> x_ = std::vector<Word>(256, 1);
 };
 
 /// Each count calls `step(thread)` on every thread, and none waits for another until the end.
@@ -108,7 +110,6 @@ int threads_given() {
 /// A team waits for its slowest thread, so other work would make its figures wrong a hundred times over.
 void require_idle_cores(int threads) {
   constexpr double spin_us = 200e3;
-  constexpr double least_share = 0.85;
   if (threads == 1) return;
   const std::clock_t before = std::clock();
   const double wall_us = elapsed_us([&] {
@@ -117,10 +118,7 @@ void require_idle_cores(int threads) {
     while (omp_get_wtime() < end) keep(0);
   });
   const double share = 1e6 * static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC / wall_us / threads;
-  if (share >= least_share) return;
-  throw Error("the CPU is too busy to calibrate: " + std::to_string(threads) + " threads ran for only " +
-              std::to_string(std::lround(100 * share)) +
-              "% of the time. Try again when it is idle, or lower OMP_NUM_THREADS");
+  require_idle("CPU", share, ", or lower OMP_NUM_THREADS");
 }
 
 class CpuProbes {
@@ -179,10 +177,10 @@ class CpuProbes {
     profile_.cache_bytes_per_us = rate / threads_;
     profile_.cache_gathers_per_us = gathers_per_us("cache_gathers_per_us", own_cache_bytes);
     profile_.cache_latency_us = foreign_line_us();
-    // Several caches lie between the two rates, and the model knows one.
+    // The model knows one cache, so a later one counts only if it is nearly as fast as a core's own.
     profile_.cache_bytes =
-        size_at_rate(std::sqrt(rate * profile_.memory_bytes_per_us), bytes, array_.bytes() / 2.0, 1.3,
-                     [this](double size) { return reading(size, threads_); });
+        size_at_rate(std::lerp(profile_.memory_bytes_per_us, rate, 0.6), bytes, array_.bytes() / 2.0, 1.3,
+                     [this](double size) { return size / quick_us(reading(size, threads_)); });
   }
 
   /// A dependent load of a line that another thread wrote last. The threads pass sets of lines round, and
@@ -215,12 +213,9 @@ class CpuProbes {
   }
 
   int threads_ = threads_given();
-  Profile profile_{.device = cpu_name(),
-                   .backend = Backend::cpu,
-                   .multiprocessors = threads_,
-                   .memory_bytes = static_cast<double>(host_memory_bytes())};
+  Profile profile_{.device = cpu_name(), .backend = Backend::cpu, .multiprocessors = threads_};
   Prober prober_;
-  Buffer array_{probe_bytes(profile_.memory_bytes / 2), Memory::host};
+  Buffer array_{probe_bytes(static_cast<double>(host_memory_bytes()) / 2), Memory::host};
   Word* words_ = array_.as<Word>().data;
   std::size_t size_ = array_.bytes() / sizeof(Word);
 };

@@ -1,6 +1,8 @@
 // The GPU's probes. Each kernel repeats its step `count` times, so that its launch counts for nothing.
 #include <array>
 #include <bit>
+#include <cmath>
+#include <cuda/ptx>
 #include <memory>
 
 #include "model/cards.hpp"
@@ -97,10 +99,27 @@ __global__ void wait_for_team(Probe probe) {
     if constexpr (barrier == Barrier::block) {
       votes += __syncthreads_or(votes + threadIdx.x == probe.size);  // A round ends with a shared decision.
     } else {
+      if (threadIdx.x == 0)
+        probe.words[warp_size * blockIdx.x] = 0;  // A barrier waits for what its round wrote.
       on_gpu::wait_at(barrier);
     }
   }
   keep(probe, votes);
+}
+
+/// Gives the share of `count` milliseconds in which it ran, as a percentage: other processes take turns with
+/// it.
+__global__ void watch_clock(Probe probe) {
+  constexpr std::uint64_t longest_tick_ns = 100'000;
+  const std::uint64_t start = cuda::ptx::get_sreg_globaltimer();
+  std::uint64_t last = start;
+  std::uint64_t own = 0;
+  while (last - start < probe.count * std::uint64_t{1'000'000}) {
+    const std::uint64_t now = cuda::ptx::get_sreg_globaltimer();
+    if (now - last < longest_tick_ns) own += now - last;
+    last = now;
+  }
+  probe.words[0] = 100 * own / (last - start);
 }
 
 __global__ void do_nothing(Probe) {
@@ -114,6 +133,8 @@ class GpuProbes {
  public:
   GpuProbes() {
     gpu::require_device(gpu::current_device());
+    counted(watch_clock, {1, 1}, static_cast<double>(array_.bytes()))(100);
+    require_idle("GPU", on_gpu::read(stream_.get(), array_.as<std::uint32_t>().data) / 100.0, "");
     gpu::queue_fill(array_.as<char>().data, 0, array_.bytes(), stream_.get());
     time_each(counted(compute, filling(256)),
               {.sample_us = 20e3, .total_us = 300e3, .samples = 15});  // Clocks rise.
@@ -134,60 +155,77 @@ class GpuProbes {
  private:
   using Function = void (*)(Probe);
 
+  [[nodiscard]] double all_threads() const {
+    return 1.0 * profile_.multiprocessors * profile_.warps_per_multiprocessor * warp_size;
+  }
+
   /// As many blocks as the device runs at once.
   [[nodiscard]] gpu::LaunchShape filling(int threads) const {
     return {profile_.multiprocessors * (profile_.warps_per_multiprocessor * warp_size / threads), threads};
   }
 
+  /// Each launch takes another part of the array, because its pages are not all equally quick to reach.
   [[nodiscard]] std::function<void(std::int64_t)> queued(Function function, gpu::LaunchShape shape,
-                                                         double size = 0) {
-    return [this, size,
+                                                         double bytes = 1, std::size_t element_bytes = 1) {
+    const std::size_t part_bytes =
+        std::max(std::bit_ceil(static_cast<std::size_t>(bytes)), std::size_t{2} << 20);
+    return [=, this,
             kernel = gpu::Kernel(reinterpret_cast<const void*>(function), shape)](std::int64_t count) {
-      Probe probe{array_.as<std::uint32_t>().data, static_cast<std::uint32_t>(size),
-                  static_cast<std::uint32_t>(count), ++seed_};
+      const std::size_t first = ++seed_ * part_bytes % array_.bytes() / sizeof(std::uint32_t);
+      Probe probe{array_.as<std::uint32_t>().data + first, static_cast<std::uint32_t>(bytes / element_bytes),
+                  static_cast<std::uint32_t>(count), seed_};
       std::array<void*, 1> arguments{&probe};
       kernel.launch(arguments.data(), stream_.get());
     };
   }
 
-  [[nodiscard]] Repeated counted(Function function, gpu::LaunchShape shape, double size = 0) {
-    return [this, queue = queued(function, shape, size)](std::int64_t count) {
+  [[nodiscard]] Repeated counted(Function function, gpu::LaunchShape shape, double bytes = 1,
+                                 std::size_t element_bytes = 1) {
+    return [this, queue = queued(function, shape, bytes, element_bytes)](std::int64_t count) {
       queue(count);
       gpu::wait(stream_.get());
     };
   }
 
   [[nodiscard]] Repeated reading(double bytes) {
-    return counted(read_in_order, filling(512), bytes / sizeof(uint4));
+    return counted(read_in_order, filling(512), bytes, sizeof(uint4));
   }
 
-  double gathers_per_us(const std::string& figure, double bytes) {
-    const gpu::LaunchShape shape = filling(256);
-    return static_cast<double>(gathers_per_count * shape.blocks * shape.threads) /
-           prober_.us(figure, counted(gather, shape, bytes / sizeof(uint2)));
+  [[nodiscard]] Repeated gathering(double bytes) {
+    return counted(gather, filling(256), bytes, sizeof(uint2));
   }
 
   /// One thread on each multiprocessor, because they are not all equally far from a cache.
   double latency_us(const std::string& figure, double bytes) {
-    return prober_.us(figure, counted(chase, {profile_.multiprocessors, 1}, bytes / sizeof(std::uint32_t)));
+    return prober_.us(figure, counted(chase, {profile_.multiprocessors, 1}, bytes, sizeof(std::uint32_t)));
   }
 
   void measure_memory() {
     const auto bytes = static_cast<double>(array_.bytes());
     profile_.memory_bytes_per_us = bytes / prober_.us("memory_bytes_per_us", reading(bytes));
-    profile_.memory_gathers_per_us = gathers_per_us("memory_gathers_per_us", bytes);
+    profile_.memory_gathers_per_us =
+        gathers_per_count * all_threads() / prober_.us("memory_gathers_per_us", gathering(bytes));
     profile_.memory_latency_us = latency_us("memory_latency_us", bytes);
   }
 
+  /// A cache in two halves keeps a copy in each of what all multiprocessors gather, and one of what each
+  /// reads for itself. The model knows one size, and gets the geometric mean of the two.
   void measure_cache() {
     const double whole = gpu::attributes().l2_bytes;
-    const double bytes = whole / 3;  // A cache in two halves may keep a copy in each.
-    const double rate = bytes / prober_.us("cache_bytes_per_us", reading(bytes));
-    profile_.cache_bytes_per_us = rate / profile_.multiprocessors;
-    profile_.cache_gathers_per_us = gathers_per_us("cache_gathers_per_us", bytes) / profile_.multiprocessors;
+    const double sweep_bytes = all_threads() * sizeof(uint4);
+    const double bytes = std::max(1.0, std::floor(whole / 3 / sweep_bytes)) * sweep_bytes;
+    const double read_us = prober_.us("cache_bytes_per_us", reading(bytes));
+    const double gather_us = prober_.us("cache_gathers_per_us", gathering(bytes));
+    profile_.cache_bytes_per_us = bytes / read_us / profile_.multiprocessors;
+    profile_.cache_gathers_per_us = gathers_per_count * all_threads() / gather_us / profile_.multiprocessors;
     profile_.cache_latency_us = latency_us("cache_latency_us", 256 << 10);
-    profile_.cache_bytes = size_at_rate(0.9 * rate, bytes, std::min<double>(2 * whole, array_.bytes()), 1.06,
-                                        [this](double size) { return reading(size); });
+
+    const auto size_that_holds = [&](double rate, const std::function<double(double)>& rate_at) {
+      return size_at_rate(0.9 * rate, bytes, std::min<double>(2 * whole, array_.bytes()), 1.06, rate_at);
+    };
+    profile_.cache_bytes = std::sqrt(
+        size_that_holds(bytes / read_us, [&](double size) { return size / quick_us(reading(size)); }) *
+        size_that_holds(1 / gather_us, [&](double size) { return 1 / quick_us(gathering(size)); }));
   }
 
   void measure_launches() {
@@ -209,7 +247,7 @@ class GpuProbes {
 
   void measure_barriers() {
     profile_.block_barrier_us =
-        prober_.us("block_barrier_us", counted(wait_for_team<Barrier::block>, {1, 1024}, 1 << 20));
+        prober_.us("block_barrier_us", counted(wait_for_team<Barrier::block>, {1, 1024}, 1 << 20, 1));
     profile_.grid_barrier_us = prober_.us(
         "grid_barrier_us", counted(wait_for_team<Barrier::grid>,
                                    {.blocks = profile_.multiprocessors, .threads = 512, .resident = true}));

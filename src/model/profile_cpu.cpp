@@ -29,23 +29,24 @@ std::string ask_name() {
   return name.empty() ? "unnamed processor" : name;
 }
 
+/// Between the calibrations of a Xeon and an EPYC.
 Profile typical_profile(int threads) {
   return {.device = cpu_name(),
           .source = "typical figures for a server core",
           .backend = Backend::cpu,
           .multiprocessors = threads,
-          .cache_bytes = 16e6 + 1e6 * threads,
-          .memory_bytes_per_us = std::min(20e3 * threads, 40e3 + 5e3 * threads),
-          .memory_gathers_per_us = 150.0 * threads,
-          .cache_bytes_per_us = 80e3,
-          .cache_gathers_per_us = 2500,
-          .instructions_per_us = 8000,
-          .blocks_per_us = 100,
-          .cache_latency_us = 0.08,
-          .memory_latency_us = 0.1,
-          .launch_us = 0.05,
-          .wake_us = 1.5,
-          .host_wait_us = 2,
+          .cache_bytes = 16e6 + 0.5e6 * threads,
+          .memory_bytes_per_us = std::min(11e3 * threads, 20e3 + 4.5e3 * threads),
+          .memory_gathers_per_us = 70.0 * threads,
+          .cache_bytes_per_us = 42e3,
+          .cache_gathers_per_us = 1200,
+          .instructions_per_us = 4500,
+          .blocks_per_us = 180,
+          .cache_latency_us = 0.1,
+          .memory_latency_us = 0.14,
+          .launch_us = 0.3,
+          .wake_us = 1.1,
+          .host_wait_us = 1 + 0.2 * threads,
           .doubt = typical_cpu_doubt};
 }
 

@@ -39,7 +39,7 @@ constexpr std::array attributes{
     Attribute{"shared_bytes_per_block", &Profile::shared_bytes_per_block, 48 << 10, 1 << 24},
     Attribute{"cluster_blocks", &Profile::cluster_blocks, 1, 64}};
 
-constexpr std::array figures{Figure{"memory_bytes", &Profile::memory_bytes},
+constexpr std::array figures{Figure{"memory_bytes", &Profile::memory_bytes, Kept::for_gpu},
                              Figure{"cache_bytes", &Profile::cache_bytes},
                              Figure{"memory_bytes_per_us", &Profile::memory_bytes_per_us},
                              Figure{"memory_gathers_per_us", &Profile::memory_gathers_per_us},

@@ -8,6 +8,7 @@
 #include "core/arithmetic.hpp"
 #include "core/element.hpp"
 #include "model/placement.hpp"
+#include "spmv/trial.hpp"
 #include "warpfit/error.hpp"
 
 namespace warpfit::spmv {
@@ -32,16 +33,12 @@ Side side_of([[maybe_unused]] Backend backend) {
   return on_cpu::spmv_side();
 }
 
-std::vector<Planned> plan_all(Side side, const MatrixView& matrix, ElementType type,
+std::vector<Planned> plan_all(Side side, Backend backend, const MatrixView& matrix, ElementType type,
                               const SpmvOptions& options) {
-  if (options.products < 0) throw InputError("the number of products is " + to_string(options.products));
-  if (options.row_major_vectors < 1 || options.row_major_vectors > most_vectors) {
-    throw InputError("the option `row_major_vectors` is " + to_string(options.row_major_vectors) +
-                     ", and may be 1 to " + to_string(most_vectors));
-  }
+  check_options(options);
   std::vector<Planned> planned;
-  planned.push_back(side.plan(matrix, type, false, options));
-  if (options.transposed) planned.push_back(side.plan(matrix, type, true, options));
+  planned.push_back(plan_as_asked(side, backend, matrix, type, false, options));
+  if (options.transposed) planned.push_back(plan_as_asked(side, backend, matrix, type, true, options));
   return planned;
 }
 
@@ -87,6 +84,14 @@ Buffer stage(Array& array, Memory memory, bool keep_contents, Stream stream) {
 
 }  // namespace
 
+void check_options(const SpmvOptions& options) {
+  if (options.products < 0) throw InputError("the number of products is " + to_string(options.products));
+  if (options.row_major_vectors < 1 || options.row_major_vectors > most_vectors) {
+    throw InputError("the option `row_major_vectors` is " + to_string(options.row_major_vectors) +
+                     ", and may be 1 to " + to_string(most_vectors));
+  }
+}
+
 Engine::Engine(const MatrixView& matrix, ElementType type, const SpmvOptions& options)
     : identity(next_identity()),
       backend(place(matrix, options)),
@@ -96,7 +101,7 @@ Engine::Engine(const MatrixView& matrix, ElementType type, const SpmvOptions& op
       type_(type),
       device_(backend == Backend::cuda ? gpu::current_device() : -1),
       side_(side_of(backend)),
-      planned_(plan_all(side_, matrix, type, options)),
+      planned_(plan_all(side_, backend, matrix, type, options)),
       lender_(scratch_bytes(), lent_slots, true, options.stream) {}
 
 // The matrix and its transpose keep their scratch apart: each leaves it fit for its own kernel only.
@@ -159,7 +164,9 @@ void Engine::multiply(const Request& request) {
 
 void Engine::launch(const Request& request, std::int64_t x_length, std::int64_t y_length) {
   const Layout& layout = planned(request.operation).layout;
-  Call call{.x_strides = strides_of(request.x, x_length),
+  Call call{.x = request.x.elements.data,
+            .y = const_cast<void*>(request.y.elements.data),
+            .x_strides = strides_of(request.x, x_length),
             .y_strides = strides_of(request.y, y_length),
             .alpha = request.alpha,
             .beta = request.beta,
@@ -173,14 +180,7 @@ void Engine::launch(const Request& request, std::int64_t x_length, std::int64_t 
     call.scratch =
         scratch + (request.operation == Operation::plain ? 0 : planned_.front().layout.scratch_bytes);
   }
-  const std::int64_t bytes = bytes_of(type_);
-  for (std::int64_t first = 0; first < request.x.vectors; first += layout.most_vectors) {
-    call.x = static_cast<const char*>(request.x.elements.data) + first * call.x_strides.vector * bytes;
-    call.y = static_cast<char*>(const_cast<void*>(request.y.elements.data)) +
-             first * call.y_strides.vector * bytes;
-    call.vectors = static_cast<int>(std::min<std::int64_t>(layout.most_vectors, request.x.vectors - first));
-    layout.multiply(call);
-  }
+  multiply_all(layout, call, request.x.vectors, type_);
 }
 
 }  // namespace warpfit::spmv

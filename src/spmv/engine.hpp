@@ -25,6 +25,9 @@ struct Request {
   const Buffer* workspace;
 };
 
+/// Throws an InputError for any that is out of its range.
+void check_options(const SpmvOptions& options);
+
 class Engine {
  public:
   Engine(const MatrixView& matrix, ElementType type, const SpmvOptions& options);

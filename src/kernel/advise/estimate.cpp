@@ -20,11 +20,11 @@ constexpr double atomic_span_bytes = 4096;
 /// The profile's figures are for the library's own launches, which overlap each other. These are plain.
 Profile for_plain_launches(Profile profile) {
   profile.launch_us = 1.7;
-  profile.blocks_per_us *= 2;
   return profile;
 }
 
-double cycles_per_us(const Profile& profile) { return profile.instructions_per_us / 5000 * 1980; }
+/// Calibration's mix of instructions issues at the pace of the integer pipelines, just under 2.5 a cycle.
+double cycles_per_us(const Profile& profile) { return profile.instructions_per_us / 2.48; }
 
 double warps_of(const Shape& shape) { return static_cast<double>(divide_up(shape.threads(), warp_size)); }
 

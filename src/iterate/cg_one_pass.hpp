@@ -15,15 +15,6 @@ struct WholeIteration {
   enum : std::uint8_t { r_dot_r, r_dot_z, p_dot_q, z_dot_q, m_dot_q, b_dot_b = p_dot_q };
   static constexpr int sums = 5;
 
-  template <class Touch>
-  WARPFIT_KERNEL void reads(Touch touch) const {
-    touch(old_pairs);
-    touch(x);
-    touch(p);
-    touch(diagonal);
-    touch(inverse);
-  }
-
   WARPFIT_KERNEL void row(const State<T>& state, std::uint32_t i, Pair<T> product, double* sum) const {
     if (state.stage != Stage::iterate) return check_row(state, i, product.first, sum);
     const auto alpha = static_cast<T>(state.alpha);

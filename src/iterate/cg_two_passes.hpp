@@ -58,13 +58,6 @@ template <class T>
 struct NewResidual : Arrays<T> {
   static constexpr int sums = 2;
 
-  template <class Touch>
-  WARPFIT_KERNEL void reads(Touch touch) const {
-    touch(this->r);
-    touch(this->q);
-    touch(this->inverse);
-  }
-
   WARPFIT_KERNEL void row(const State<T>& state, std::uint32_t i, T, double* sum) const {
     const Arrays<T>& v = *this;
     if (state.stage == Stage::publish) {

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "core/scratch.hpp"
-#include "iterate/prefetch.cuh"
 #include "iterate/sweep.cuh"
 #include "spmv/csr/kernel_gpu.cuh"
 #include "spmv/diagonal/kernel.cuh"
@@ -42,19 +41,24 @@ Operands<Fused<K, State, Step>> operands_of(const Fused<K, State, Step>& types, 
   return {{call, values}, types.fusion};
 }
 
+/// Into the L2 cache. Asking a multiprocessor's own cache costs more time than it saves.
+struct Prefetch {
+  template <class T>
+  __device__ void operator()(const T* vector) const {
+    if (vector != nullptr) prefetch_line(vector + row);
+  }
+
+  std::uint32_t row;
+};
+
 template <class K, class State, class Step>
 class Output<Fused<K, State, Step>> {
  public:
   __device__ Output(const Operands<Fused<K, State, Step>>& operands, std::uint32_t piece)
       : fusion_(operands.fusion), place_(fusion_.parts + piece) {}
 
-  __device__ void expect(std::uint32_t row) const { touch_reads(fusion_.step, PrefetchToL2{row}); }
-
-  __device__ void expect_soon(std::uint32_t row) const {
-    touch_reads(fusion_.step, PrefetchToL1{row});
-    constexpr int sector = 32;
-    for (unsigned at = 0; at < sizeof(Control<State>); at += sector)
-      PrefetchToL1{at}(reinterpret_cast<const char*>(fusion_.control));
+  __device__ void expect(std::uint32_t row) const {
+    if constexpr (requires { fusion_.step.reads(Prefetch{}); }) fusion_.step.reads(Prefetch{row});
   }
 
   __device__ bool join(typename K::Sum& sum, const Part& part, void* scratch) {
@@ -77,10 +81,23 @@ class Output<Fused<K, State, Step>> {
   double sums_[Step::sums]{};
 };
 
-/// The step of the sweep that follows. Each of its rows is several places, which it loads at once.
+/// For the step of a sweep that ends another's pass.
 template <class Step>
-struct AddUp {
+struct Following {
   static constexpr int sums = Step::sums;
+
+  template <class State>
+  __device__ bool finish(State& state, const double* totals) const {
+    return step.finish(state, totals);
+  }
+
+  Step step;
+};
+
+/// Follows a fused product. Each of its rows is several places, which it loads at once.
+template <class Step>
+struct AddUp : Following<Step> {
+  using Following<Step>::sums;
   static constexpr int at_once = std::min(8, 16 / sums);
 
   [[nodiscard]] constexpr std::int64_t rows() const { return divide_up(count, at_once); }
@@ -98,14 +115,28 @@ struct AddUp {
     for (int i = 0; i < at_once * sums; ++i) sum[i % sums] += loaded[i];
   }
 
-  template <class State>
-  __device__ bool finish(State& state, const double* totals) const {
-    return step.finish(state, totals);
-  }
-
-  Step step;
   const double* places;
   std::int64_t count;
+};
+
+/// A padded product waits for latency, and ends its rows in scattered lanes. Past one wave of blocks, a step
+/// there costs more than storing y, which stays in the cache.
+inline bool gains_by_fusing(const spmv::Layout& layout) {
+  constexpr int warps_in_wave = 32;
+  const auto* padded = std::any_cast<PaddedForm>(&layout.form);
+  return padded == nullptr ||
+         padded->pieces() <= std::int64_t{warps_in_wave} * gpu::attributes().multiprocessors;
+}
+
+/// Follows a stored product.
+template <class T, class Step>
+struct AfterProduct : Following<Step> {
+  template <class State>
+  __device__ void row(const State& state, std::uint32_t row, T, double* sum) const {
+    this->step.row(state, row, product[row], sum);
+  }
+
+  const T* product;
 };
 
 template <class F>

@@ -95,12 +95,6 @@ class HeldRows {
     return {sum, has_row ? tag >> spread_bits : no_row};
   }
 
-  /// The row whose product this thread will have, or `no_row`.
-  [[nodiscard]] __device__ std::uint32_t own_row(std::uint32_t turn) const {
-    const std::uint32_t tag = tags_[turn * blockDim.x + threadIdx.x];
-    return leads_row(tag) ? tag >> spread_bits : no_row;
-  }
-
  private:
   [[nodiscard]] __device__ static std::uint32_t group(std::uint32_t turn) {
     return turn * gridDim.x + blockIdx.x;

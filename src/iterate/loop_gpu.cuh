@@ -84,19 +84,22 @@ class Loop {
                     std::vector<Launch>& launches) {
     static_assert(Vectors < 2, "only a resident kernel multiplies pairs");
     const Products& products = *plan_.products;
+    const auto add_product = [&](const spmv::Multiply& multiply, T* y) {
+      launches.push_back([=, &products](Stream capturing) { multiply(products.call(index, y, capturing)); });
+    };
     if constexpr (Vectors == 0) {
       launches.push_back(sweep<T>(pass.step, pass.rows, index > 0 && products.layout(index - 1) != nullptr));
-    } else {
-      Span<double> places;
-      if (const spmv::Layout* layout = products.layout(index)) {
-        FusedProduct fused = fuse<T>(*layout, pass.step, control(), stream);
-        places = places_.emplace_back(std::move(fused.places)).template as<double>();
-        launches.push_back([multiply = fused.multiply, &products, index](Stream capturing) {
-          multiply(products.call(index, nullptr, capturing));
-        });
-      }
-      const AddUp<Step> add_up{pass.step, places.data, static_cast<std::int64_t>(places.size / Step::sums)};
+    } else if (const spmv::Layout* layout = products.layout(index);
+               layout != nullptr && gains_by_fusing(*layout)) {
+      FusedProduct fused = fuse<T>(*layout, pass.step, control(), stream);
+      const Span<double> places = owned_.emplace_back(std::move(fused.places)).template as<double>();
+      const AddUp<Step> add_up{{pass.step}, places.data, static_cast<std::int64_t>(places.size / Step::sums)};
+      add_product(fused.multiply, nullptr);
       launches.push_back(sweep<T>(add_up, add_up.rows(), false));
+    } else {
+      T* y = owned_.emplace_back(pass.rows * sizeof(T), Memory::device).template as<T>().data;
+      if (layout != nullptr) add_product(layout->multiply, y);
+      launches.push_back(sweep<T>(AfterProduct<T, Step>{{pass.step}, y}, pass.rows, true));
     }
   }
 
@@ -117,7 +120,7 @@ class Loop {
   LoopPlan plan_;
   Buffer control_{sizeof(Control<State>), Memory::device};
   Buffer partials_{2 * most_blocks() * most_sums * sizeof(double), Memory::device};
-  std::vector<Buffer> places_;
+  std::vector<Buffer> owned_;
   std::uint32_t passes_;
   Launch launch_;
 };

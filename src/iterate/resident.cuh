@@ -8,7 +8,6 @@
 #include <cuda/std/tuple>
 
 #include "iterate/held_rows.cuh"
-#include "iterate/prefetch.cuh"
 #include "iterate/sweep.cuh"
 
 namespace warpfit::on_gpu {
@@ -48,11 +47,9 @@ struct Resident {
     return partials + round % 2 * gridDim.x * most_sums;
   }
 
-  /// A warp adds up each sum, and the first thread then updates the state.
-  template <class Step>
-  __device__ void finish(const Step& step, std::uint32_t round) const {
+  /// Each of the first warps adds up one sum of all blocks.
+  __device__ void add_up(std::uint32_t round) const {
     constexpr int at_once = 5;  // Enough for one block on each of an H100's multiprocessors.
-    if (this_warp() >= Step::sums) return;
     const double* of_blocks = partials_of(round) + this_warp() * gridDim.x;
     double sum = 0;
     for (unsigned first = this_lane(); first < gridDim.x; first += at_once * warp_size) {
@@ -63,7 +60,12 @@ struct Resident {
       for (const double each : loaded) sum += each;
     }
     leave_warp_totals<1>({sum}, final_totals() + this_warp(), 0);
-    if constexpr (Step::sums > 1) __barrier_sync_count(1, Step::sums * warp_size);
+  }
+
+  template <class Step>
+  __device__ void finish(const Step& step, std::uint32_t round) const {
+    if (this_warp() < Step::sums) add_up(round);
+    if constexpr (Step::sums > 1) __syncthreads();
     if (threadIdx.x == 0) own().finish(step);
     __syncwarp();
   }
@@ -94,8 +96,6 @@ struct Resident {
   template <class Step, class Finish>
   __device__ bool run_rows(const Pass<T, Step, 0>& pass, const HeldRows<T>&, Finish finish_last_pass,
                            double* sums) const {
-    if (this_thread() < pass.rows)
-      touch_reads(pass.step, PrefetchToL1{static_cast<std::uint32_t>(this_thread())});
     finish_last_pass();
     if (!goes_on()) return false;
     for (std::int64_t row = this_thread(); row < pass.rows; row += gridDim.x * blockDim.x)
@@ -108,11 +108,7 @@ struct Resident {
     requires(Vectors > 0)
   __device__ bool run_rows(const Pass<T, Step, Vectors>& pass, const HeldRows<T>& held,
                            Finish finish_last_pass, double* sums) const {
-    const auto start = [&](std::uint32_t turn) {
-      if (const std::uint32_t row = held.own_row(turn); row != no_row)
-        touch_reads(pass.step, PrefetchToL1{row});
-      return held.template gather<Vectors>(turn, pass.x);
-    };
+    const auto start = [&](std::uint32_t turn) { return held.template gather<Vectors>(turn, pass.x); };
     const auto gathered = held.has(0) ? start(0) : Gathered<T, Vectors>{};
     finish_last_pass();
     auto product = held.has(0) ? held.multiply(0, gathered) : HeldProduct<T, Vectors>{};

@@ -74,9 +74,6 @@ struct Output {
   /// A hint that the warp will put this row. It may come before `await_earlier_kernels`.
   __device__ void expect(std::uint32_t /*row*/) const {}
 
-  /// The same for a warp that is about to, after that wait.
-  __device__ void expect_soon(std::uint32_t /*row*/) const {}
-
   /// As `join_parts`. Which warp gets the row's total varies from run to run.
   __device__ bool join(typename K::Sum& sum, const Part& part, void* scratch) const {
     return join_parts(sum, part, scratch);

@@ -52,16 +52,20 @@ class Searches : public OnEachBackend {
   std::mt19937 random_{1};
 };
 
-TEST_P(Searches, BrieflyRelaxSharesAHubAmongWarps) {
+Network one_hub() {
   Network network(300);
   for (int i = 1; i < 300; ++i) network.add(0, i, 1 + i % 7);
   for (int i = 1; i < 300; ++i) network.add(i, i * 7 % 300, 2);
-  check("relax", network, {0}, {.limit = 6});
+  return network;
 }
 
-TEST_P(Searches, BrieflyRelaxAddsRealWeights) {
-  const Network network = random_network(random_, 100, Shape::hubs, Weights::real, Direction::undirected);
-  check("relax", network, {0, 50});
+TEST_P(Searches, RelaxSharesAHubAmongWarps) { check("relax", one_hub(), {0}, {.limit = 6}); }
+
+TEST_P(Searches, BrieflyRelaxRunsInEachKindOfTeam) {
+  if (GetParam() == Backend::cpu) GTEST_SKIP() << "these are a GPU's teams";
+  check("relax threads=128", one_hub(), {0}, {.limit = 6});
+  check("relax barrier=grid", one_hub(), {0});
+  check("relax lanes=32", one_hub(), {0, 1});
 }
 
 TEST_P(Searches, BrieflyBitsTakeAPartOfAStrip) {

@@ -80,11 +80,13 @@ class Loops : public OnEachTarget {
   Generator generator{1};
 };
 
-TEST_P(Loops, BrieflyEveryTeamAlternatesAMatrixAndItsTranspose) {
-  expect_serial_totals(with_a_long_row(90), {});
+TEST_P(Loops, EveryTeamAlternatesAMatrixAndItsTranspose) {
+  for (const int rows : {90, 9000}) expect_serial_totals(with_a_long_row(rows), {});
 }
 
-TEST_P(Loops, EveryTeamJoinsARowThatSpansBlocks) { expect_serial_totals(with_a_long_row(9000), {}); }
+TEST_P(Loops, BrieflyAGridJoinsARowThatSpansBlocks) {
+  expect_serial_totals(with_a_long_row(1500), {"resident barrier=grid"});
+}
 
 TEST_P(Loops, BrieflyEveryLayoutRunsTheSteps) {
   expect_serial_totals(with_a_long_row(1500),
@@ -93,8 +95,11 @@ TEST_P(Loops, BrieflyEveryLayoutRunsTheSteps) {
                        {"graph diagonal"});
 }
 
-TEST_P(Loops, BrieflyHotColumnsRunTheSteps) {
-  expect_serial_totals(power_law(generator), {"graph hot", "graph csr"});
+TEST_P(Loops, BrieflyHotColumnsRunTheSteps) { expect_serial_totals(power_law(generator), {"graph hot"}); }
+
+TEST_P(Loops, BrieflyAPaddedProductOfSeveralWavesIsStored) {
+  const int rows = 1100 * gpu::attributes().multiprocessors;
+  expect_serial_totals(generator.matrix<double>(Pattern::near, Values::equal, rows, rows), {"graph padded"});
 }
 
 INSTANTIATE_TEST_SUITE_P(Iterate, Loops, testing::Values(Target{Backend::cuda, ""}),

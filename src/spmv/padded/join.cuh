@@ -38,11 +38,6 @@ __device__ bool join_blocks(Sum& sum, int blocks_bits, unsigned own_block, void*
 
 __device__ inline int spread_in(std::uint32_t tag) { return static_cast<int>(tag % (1 << spread_bits)); }
 
-/// Whether this is the first of a row's threads in its block.
-__device__ inline bool leads_row(std::uint32_t tag) {
-  return tag >> spread_bits != no_row && threadIdx.x % (1U << spread_in(tag)) == 0;
-}
-
 /// All the block's threads call. Returns whether this one then has the total of a row. `widest` is the spread
 /// of the warp's first lane.
 template <class Sum>
@@ -56,7 +51,7 @@ __device__ bool join_row(Sum& sum, std::uint32_t tag, int widest, const PaddedVi
         return false;
     }
   }
-  return leads_row(tag);
+  return tag >> spread_bits != no_row && threadIdx.x % (1U << spread_in(tag)) == 0;
 }
 
 }  // namespace warpfit::on_gpu

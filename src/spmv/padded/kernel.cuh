@@ -42,7 +42,6 @@ __global__ void __launch_bounds__(1024, 1)
     for (int u = 0; u < batch; ++u)
       x[u] = operands.gather_if(columns[first + u] != padding, columns[first + u]);
     if (first == 0 && matrix.holds_next) let_next_kernel_start();
-    if (first == 0 && leads_row(tag)) output.expect_soon(tag >> spread_bits);
     keep_loads_together();
 #pragma unroll
     for (int u = 0; u < batch; ++u) sum.add_product(values[first + u], x[u]);

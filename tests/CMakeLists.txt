@@ -14,6 +14,7 @@ function(warpfit_test name)
 endfunction()
 
 add_subdirectory(core)
+add_subdirectory(model)
 add_subdirectory(spmv)
 add_subdirectory(apsp)
 add_subdirectory(iterate)

@@ -12,21 +12,15 @@ import csv
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import lightgbm
 import numpy as np
-from numpy.typing import NDArray
-
-Reals = NDArray[np.float64]
-Rows = NDArray[np.intp]
+from boosting import SETTINGS, Reals, Rows, literals
 
 # The ranker learns log(1 + loss / KNEE), so that a percent counts for more near the best candidate.
 KNEE = 0.1
 LEADERS = 5  # The candidates whose corrected times set the level of a case's, and that trial runs would take.
 COVERAGE = 0.86  # More than is promised, since kernels from elsewhere are less like the suite.
-SETTINGS = {"learning_rate": 0.06, "feature_fraction": 0.5, "verbose": -1, "seed": 1, "deterministic": True,
-            "num_threads": 1, "force_col_wise": True, "max_bin": 63, "use_missing": False}  # fmt: skip
 
 
 @dataclass
@@ -103,22 +97,6 @@ def left_out(table: Table) -> Iterator[tuple[str, float, float, float]]:
             )
 
 
-def preorder(node: dict[str, Any]) -> Iterator[str]:
-    if "leaf_value" in node:
-        yield f"{node['leaf_value']:.4f}"
-    else:
-        yield f"{node['split_feature']}<{node['threshold']:.6g}"
-        yield from preorder(node["left_child"])
-        yield from preorder(node["right_child"])
-
-
-def export(booster: lightgbm.Booster, table: Table, path: Path) -> None:
-    """As C++ string literals, for src/model/trees.hpp."""
-    lines = [" ".join(table.names)]
-    lines += [" ".join(preorder(tree["tree_structure"])) for tree in booster.dump_model()["tree_info"]]
-    path.write_text(origin(table) + "".join(f'"{line}\\n"\n' for line in lines))
-
-
 def origin(table: Table) -> str:
     cards = ", ".join(table.cards)
     return f"// By tools/train.py, from {len(table.times)} times of {len(table.cases)} cases on: {cards}.\n"
@@ -142,7 +120,7 @@ def main() -> None:
         print(f"| {family} | {len(alone)} | {shares} | {np.median(np.abs(np.expm1(-errors))):.0%} |")
 
     for booster, name in zip(fit(table, table.cases), ("ranker", "correction"), strict=True):
-        export(booster, table, arguments.folder / f"{name}.trees")
+        (arguments.folder / f"{name}.trees").write_text(origin(table) + literals(booster, table.names))
     width = np.quantile(np.abs(np.expm1(errors)), COVERAGE)
     (arguments.folder / "interval.inc").write_text(
         f"{origin(table)}constexpr double knee = {KNEE};\nconstexpr std::size_t leaders = {LEADERS};\n"

@@ -182,9 +182,9 @@ void print_clues(const Profile& profile, const std::vector<Measured>& cases) {
       candidate.prediction = predict(profile, candidate.work);
       const Prediction& time = candidate.prediction;
       fmt::print(
-          R"({{"major": {}, "case": {}, "family": "{}", "candidate": "{}", "guessed": {}, "us": {}, "low": {}, "high": {})",
-          profile.major, number, measured.label.family, candidate.name, candidate.work.most_rounds > 0,
-          candidate.measured_us, time.low_us, time.high_us);
+          R"({{"major": {}, "case": {}, "operation": "{}", "family": "{}", "candidate": "{}", "guessed": {}, "us": {}, "low": {}, "high": {})",
+          profile.major, number, measured.operation, measured.label.family, candidate.name,
+          candidate.work.most_rounds > 0, candidate.measured_us, time.low_us, time.high_us);
       const char* before = R"(, "clues": {)";
       for (const Feature& clue : clues_of(profile, measured.features, candidate))
         fmt::print(R"({}"{}": {:.7g})", std::exchange(before, ", "), clue.name, clue.value);

@@ -6,7 +6,6 @@
 #include "kernel/advise/estimate.hpp"
 #include "kernel/built_ptx.hpp"
 #include "kernel/support.hpp"
-#include "model/trees.hpp"
 
 namespace warpfit::testing {
 namespace {
@@ -178,17 +177,6 @@ TEST(Counters, AFailureQuotesTheProfiledProgram) {
   EXPECT_EQ(kernel::complaints_in("==PROF== Connected\nprogram: no such kernel\n\"0\",\"k\"\n"
                                   "==ERROR== The application returned an error code (1).\n"),
             ": program: no such kernel; The application returned an error code (1).");
-}
-
-TEST(Trees, AddTheirLeaves) {
-  const Trees trees("a b\n0<1 1<5 10 20 30\n0.5\n");
-  const auto value = [&](double a, double b) { return trees(std::vector<Feature>{{"a", a}, {"b", b}}); };
-  EXPECT_EQ(value(1, 5), 10.5);
-  EXPECT_EQ(value(0, 6), 20.5);
-  EXPECT_EQ(value(2, 0), 30.5);
-  EXPECT_THAT(error_of([&] { (void)trees(std::vector<Feature>{{"b", 0}, {"a", 0}}); }),
-              HasSubstr("other features"));
-  EXPECT_THAT(error_of([] { Trees("a\n0<1 2"); }), HasSubstr("ends within a tree"));
 }
 
 }  // namespace

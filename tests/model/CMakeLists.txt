@@ -1,0 +1,1 @@
+warpfit_test(model_test interval_test.cpp learned_test.cpp)

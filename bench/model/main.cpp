@@ -1,6 +1,17 @@
 // Measures every candidate of every operation, and scores the planner's model against those times.
 #include "common/command.hpp"
+#include "model/cards.hpp"
+#include "model/profile_record.hpp"
 #include "model/tasks.hpp"
+
+namespace {
+
+warpfit::Profile card_profile(const std::string& card) {
+  const std::optional<warpfit::Profile> known = warpfit::known_card(card);
+  return known ? *known : warpfit::read_profile(card).profile;
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   using namespace warpfit;
@@ -31,7 +42,7 @@ int main(int argc, char** argv) {
         task = [&, print] {
           std::vector<Measured> cases;
           for (const auto& file : files) std::ranges::move(read_cases(file), std::back_inserter(cases));
-          print(known_gpu_profile(card), cases);
+          print(card_profile(card), cases);
           return true;
         };
       });

@@ -77,7 +77,9 @@ double bound_through_hub(const Lists& out, const Lists& in, std::uint32_t hub, F
     for (std::int64_t vertex = 0; vertex < out.vertices(); ++vertex) {
       if (!from.has(vertex) || !to.has(vertex)) bound += heaviest_arc(out, vertex);
     }
+    // A search stops at what earlier ones found, so only one of the two may see a long chain whole.
     from.search_rest();
+    to.search_rest();
     features.depth = to.depth;
   }
   features.depth = std::max(features.depth, from.depth);

@@ -18,7 +18,7 @@ struct Text {
   std::string_view spread;
 };
 
-#include "model/learned/models.inc"
+#include "model/learned.inc"
 
 /// The residuals of the analytic model alone, as a share of the time.
 constexpr double plain_spread = 0.4;

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include "spmv/packed/walk.hpp"
 
@@ -25,6 +26,7 @@ struct Counts {
   std::uint64_t stencil;
   std::uint64_t index_bytes;
   std::uint64_t steps;
+  std::uint64_t lines[3];
 };
 
 void count_lengths(Stream stream, const CsrView& csr, RowLengths* total) {
@@ -80,6 +82,21 @@ void count_sectors(Stream stream, const CsrView& csr, Runs runs, std::uint64_t* 
   });
 }
 
+/// The lines of x that a warp reads in one load, if each lane takes the entry `entry_of(lane)`.
+template <class Entry>
+WARPFIT_KERNEL std::uint64_t count_lines(const CsrView& csr, Entry entry_of) {
+  const std::uint32_t per_line = 128 / bytes_of(csr.type);
+  PerLane<std::uint32_t> lines;
+  each_lane(
+      [&](int lane) { lines[lane] = csr.column[std::min(entry_of(lane), csr.entries - 1)] / per_line; });
+  std::uint64_t count = 0;
+  for (int lane = 0; lane < warp_size; ++lane) {
+    const std::uint32_t line = from_lane(lines, lane);
+    count += first_lane(ballot([&](int other) { return lines[other] == line; })) == lane ? 1 : 0;
+  }
+  return count;
+}
+
 /// Shapes a slice round each of some evenly spaced entries: its group of rows, or else a piece of its row.
 void sample_slices(Stream stream, const CsrView& csr, std::int64_t samples, bool stencils, Counts* counts) {
   for_each_warp(stream, samples, [=] WARPFIT_KERNEL(std::int64_t sample) {
@@ -95,7 +112,13 @@ void sample_slices(Stream stream, const CsrView& csr, std::int64_t samples, bool
                           : EntryRange{entry + lane, std::min(csr.offsets[row + 1], entry + 4 * warp_size)};
     });
     const Shape shape = shape_of(csr, cursors, spread, stencils);
+    const std::uint64_t lines[]{
+        count_lines(csr, [&](int lane) { return entry + lane; }),
+        count_lines(csr, [&](int lane) { return entry + 16 * lane; }), count_lines(csr, [&](int lane) {
+          return csr.offsets[std::min(first + lane, csr.rows - 1)] + entry - csr.offsets[row];
+        })};
     one_lane([&] {
+      for (int way = 0; way < 3; ++way) atomic_add(&counts->lines[way], lines[way]);
       atomic_add(&counts->index_bytes, unit * index_bytes_of(shape.kind));
       if (shape.kind <= Kind::diagonal && in_order) atomic_add(&counts->diagonal, unit);
       if (shape.kind == Kind::stencil && in_order) atomic_add(&counts->stencil, unit);
@@ -145,11 +168,18 @@ Features measure_features(Stream stream, const CsrView& csr, bool compress_value
   features.diagonal_share = ratio(counts.diagonal, runs.count * unit);
   features.stencil_share = ratio(counts.stencil, runs.count * unit);
   features.index_bytes = ratio(counts.index_bytes, runs.count * unit);
+  features.lines_along = ratio(counts.lines[0], runs.count);
+  features.lines_apart = ratio(counts.lines[1], runs.count);
+  features.lines_across = ratio(counts.lines[2], runs.count);
   features.steps_per_entry = ratio(counts.steps, counts.in_order);
   return features;
 }
 
 std::vector<Feature> Features::named(const CsrView& csr) const {
+  const auto share_past = [&](int bin) {
+    return std::reduce(lengths.entries + bin + 1, std::end(lengths.entries), 0.0) /
+           std::max<double>(1, csr.entries);
+  };
   return {{"rows", static_cast<double>(csr.rows)},
           {"columns", static_cast<double>(csr.columns)},
           {"entries", static_cast<double>(csr.entries)},
@@ -159,6 +189,11 @@ std::vector<Feature> Features::named(const CsrView& csr) const {
           {"longest row", static_cast<double>(lengths.longest)},
           {"sectors of x an entry", sectors_per_entry},
           {"misses of x an entry", misses_per_entry},
+          {"lines of x along rows", lines_along},
+          {"lines of x across rows", lines_across},
+          {"lines of x every 16th entry", lines_apart},
+          {"share in rows over 32", share_past(5)},
+          {"share in rows over 512", share_past(9)},
           {"share in even groups of rows", in_order_share},
           {"share on diagonals", diagonal_share},
           {"share in stencils", stencil_share},

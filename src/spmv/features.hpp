@@ -37,6 +37,11 @@ struct Features {
   /// The same for a multiprocessor that works through a long run, and keeps what fits in its own cache.
   double misses_per_entry = 1;
 
+  // Lines of x, of 128 bytes, in a warp's load. The cache looks them up in turn.
+  double lines_along = 1;   ///< With lanes on neighbouring entries.
+  double lines_across = 1;  ///< On neighbouring rows.
+  double lines_apart = 1;   ///< On every 16th entry.
+
   // How the packed layout would store 32 neighbouring rows, as averages over entries.
   double in_order_share = 0;  ///< In groups even enough to stay in their order.
   double diagonal_share = 0;  ///< Needing no index.

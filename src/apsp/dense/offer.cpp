@@ -86,7 +86,7 @@ void offer_dense(const apsp::Problem& problem, apsp::Candidates& candidates) {
     const double bytes = matrix_bytes + apsp::panels_bytes(shape, cubic);
     if (bytes > problem.budget_bytes) continue;
     Work work = apsp::work_of(problem.profile, shape, cubic);
-    work.other_us += streaming_us(problem.profile, copied_bytes, 0);
+    work.other_us += streaming_us(problem.profile, 1.7 * copied_bytes, 0);
     candidates.push_back(
         {cubic.name(graph.type), work, 0,
          [&graph, cubic, bytes] { return method_of(graph, cubic, static_cast<std::size_t>(bytes)); }, bytes});

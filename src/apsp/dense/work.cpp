@@ -1,6 +1,7 @@
 // The work of the cubic methods. On a GPU it follows their launches, tile by tile.
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 #include "apsp/dense/cubic.hpp"
 #include "core/arithmetic.hpp"
@@ -47,12 +48,11 @@ TileCost tile_cost(const DenseShape& shape, const Cubic& method, int side) {
   const bool whole = is_integer(shape.type);
   switch (lane_bytes(shape, method)) {
     case 2:
-      return large ? TileCost{0.63, 25} : TileCost{0.67, 25};
+      return large ? TileCost{0.560, 37} : TileCost{0.565, 45};
     case 4:
-      if (whole) return large ? TileCost{1.21, 25} : TileCost{1.28, 25};
-      return large ? TileCost{1.33, 25} : TileCost{1.41, 25};
+      return {whole ? (large ? 1.141 : 1.185) : (large ? 1.270 : 1.347), 37};
     default:
-      return {whole ? 6.4 : 4.15, 25};
+      return {whole ? 6.1 : 3.90, 59};
   }
 }
 
@@ -67,10 +67,11 @@ Work pass_work(const DenseShape& shape, const Cubic& method, Blocking tile, doub
           .light_blocks = {{{blocks - busy, 0}}}};
 }
 
-/// The short launches that close `deep` tiles of pivots, each of which leaves the device all but idle.
-double closing_us(const Profile& profile, const DenseShape& shape, double deep) {
-  const double loads = bytes_of(shape.type) == 8 ? 1.7 : 1;
-  return loads * profile.cache_latency_us * (deep == 1 ? 70 : 150 * deep);
+/// The short launches of a pass, which leave the device all but idle. Most close its `deep` tiles of pivots.
+double serial_us(const Profile& profile, const DenseShape& shape, const Cubic& method, double deep) {
+  const double wide = bytes_of(shape.type) == 8 ? 2.1 : 1;
+  const double loads = method.squares ? 108 : deep == 1 ? 55 + 38 * wide : 108 + 126 * deep * wide;
+  return loads * profile.cache_latency_us;
 }
 
 /// A round is one pass over the matrix.
@@ -82,20 +83,27 @@ Work gpu_work(const Profile& profile, const DenseShape& shape, const Cubic& meth
   const Blocking tile{static_cast<int>(std::lround(deep * least_depth)), side};
   const double across = tiles_across(shape.n, side);
   const double all = shape.symmetric ? across * (across + 1) / 2 : across * across;
-  const double busy = method.squares ? all : std::round(all * (1 - 1 / rounds));
+  // Floyd-Warshall passes by the pivots' own rows.
+  const auto [whole_passes, rest] = std::div(shape.n, std::int64_t{method.blocking.depth});
+  const double pivots_share = (whole_passes * std::pow(method.blocking.depth, 2) + std::pow(rest, 2)) /
+                              std::pow(std::max<double>(1, shape.n), 2);
+  const double busy = method.squares ? all : std::round(all * (1 - pivots_share));
   Work work = pass_work(shape, method, tile, across * across, busy);
   work.rounds = rounds;
 
-  const double matrix_bytes = 1.0 * shape.n * shape.n * bytes_of(shape.type);
-  double round_us = 4 * matrix_bytes / rounds / profile.memory_bytes_per_us + 20 * profile.cache_latency_us;
-  if (!method.squares) {
+  double round_us = serial_us(profile, shape, method, deep) +
+                    1.1 * (work.blocks - busy) / profile.multiprocessors / profile.blocks_per_us;
+  if (!method.squares && rounds > 1) {
     const double rows = std::round(least_across * deep);
     round_us +=
-        closing_us(profile, shape, deep) +
+        1.25 *
         predict(profile, pass_work(shape, method, {tile.depth, least_depth}, rows, rows)).mappings_us[1];
   }
-  const double trips = 2 + (shape.symmetric ? 1 : 0) + (is_integer(shape.type) ? 1 : 0);
-  work.other_us = rounds * round_us + streaming_us(profile, trips * matrix_bytes, 2);
+  // The matrix is written, packed, mirrored, marked and probed at well under the memory's speed.
+  const double trips = 9.7 + (shape.symmetric ? 0.5 : 0) + (is_integer(shape.type) ? 0.5 : 0) +
+                       (method.narrow == Narrow::guessed ? 9.5 : 0);
+  work.other_us =
+      rounds * round_us + streaming_us(profile, trips * shape.n * shape.n * bytes_of(shape.type), 4);
   return work;
 }
 

@@ -27,16 +27,17 @@ LEVEL = 0.5  # The weight of an error that all candidates of a case share, which
 FOCUS = 0.5  # A candidate that takes this much more time than the best counts for half.
 
 # How many trees, and their leaves. More of either lengthen planning.
-SIZES = {"spmv": (200, 48), "apsp": (200, 16), "bfs": (150, 12), "loops": (150, 12), "dense": (150, 8),
+SIZES = {"spmv": (200, 64), "apsp": (200, 16), "bfs": (150, 12), "loops": (150, 12), "dense": (150, 8),
          "chain": (150, 8)}  # fmt: skip
 
 # Trees cannot divide, so these are inputs of their own where both clues are there.
 RATIOS = [
     "longest_row/mean_row_length", "deviation_of_row_length/mean_row_length", "columns/rows",
     "mean_row_length/@depth=", "longest_row/@depth=", "misses_of_x_an_entry/sectors_of_x_an_entry",
-    "longest_row/entries", "warps_each/entries", "edges__each_way/vertices", "most_edges_of_a_vertex/vertices",
-    "vertices/likely_depth", "edges__each_way/likely_depth", "arcs/vertices", "sources/vertices",
-    "greatest_degree/vertices", "vertices/levels_of_a_search", "@core=/vertices",
+    "longest_row/entries", "warps_each/entries", "edges__each_way/vertices",
+    "most_edges_of_a_vertex/vertices", "vertices/likely_depth", "edges__each_way/likely_depth",
+    "arcs/vertices", "sources/vertices", "greatest_degree/vertices", "vertices/levels_of_a_search",
+    "@core=/vertices",
 ]  # fmt: skip
 
 
@@ -99,7 +100,13 @@ def fit_correction(table: Table, trees: int, leaves: int, rows: Rows) -> lightgb
         level = table.mean_by_case(errors, weights, rows)
         return weights * (np.clip(errors - level, -0.3, 0.3) + LEVEL * np.clip(level, -0.3, 0.3)), weights
 
-    settings = {"objective": objective, "num_leaves": leaves, "min_data_in_leaf": 10, "learning_rate": 0.2}
+    settings = {
+        "objective": objective,
+        "num_leaves": leaves,
+        "min_data_in_leaf": 10,
+        "learning_rate": 0.2,
+        "lambda_l2": 5,
+    }
     return lightgbm.train(SETTINGS | settings, lightgbm.Dataset(table.inputs[rows], wanted), trees)
 
 
@@ -169,8 +176,8 @@ def main() -> None:
     if not groups:
         sys.exit("there are no runs to train on")
 
-    print("| Model | Cases | Runs | Share of the best speed: analytic | Learned | Median error: analytic | Learned "
-          "| Median half-width |\n|---|---|---|---|---|---|---|---|")  # fmt: skip
+    print("| Model | Cases | Runs | Share of the best speed: analytic | Learned | Median error: analytic "
+          "| Learned | Median half-width |\n|---|---|---|---|---|---|---|---|")  # fmt: skip
     texts = "".join(train(name, groups[name]) for name in SIZES if name in groups)
     major = next(iter(groups.values()))[0]["major"]
     output.write_text(

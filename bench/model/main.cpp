@@ -16,7 +16,8 @@ warpfit::Profile card_profile(const std::string& card) {
 int main(int argc, char** argv) {
   using namespace warpfit;
   using namespace warpfit::bench;
-  SurveyOptions survey{{"spmv:120", "cg:15", "pagerank:15", "bfs:25", "apsp:50", "dense:40", "chain:6"}};
+  SurveyOptions survey{
+      {"spmv:120", "cg:15", "pagerank:15", "bfs:25", "apsp:50", "dense:40", "steps:2", "chain:6"}};
   std::vector<std::filesystem::path> files;
   std::string card = "h100", points;
   std::function<bool()> task;

@@ -49,7 +49,7 @@ Measured try_all(const Label& label, const Patience& patience,
 bool run_survey(const SurveyOptions& options) {
   const std::map<std::string, Measured (*)(Survey&)> surveys{
       {"spmv", survey_spmv}, {"cg", survey_cg},       {"pagerank", survey_pagerank}, {"bfs", survey_bfs},
-      {"apsp", survey_apsp}, {"dense", survey_dense}, {"chain", survey_chain}};
+      {"apsp", survey_apsp}, {"dense", survey_dense}, {"chain", survey_chain},       {"steps", survey_steps}};
   const Gpu gpu;
   const Families families(options.data, options.only_held_out);
   bool all_right = true;
@@ -61,9 +61,8 @@ bool run_survey(const SurveyOptions& options) {
     for (double left_us = 1e6 * std::stod(task.substr(operation.size() + 1)); left_us > 0; ++number) {
       left_us -= elapsed_us([&] {
         try {
-          Survey survey{
-              gpu, families,
-              Draws(number * surveys.size() + std::distance(surveys.begin(), surveys.find(operation)))};
+          Survey survey{gpu, families,
+                        Draws(100 * number + std::distance(surveys.begin(), surveys.find(operation)))};
           Measured measured = surveys.at(operation)(survey);
           measured.operation = operation;
           measured.label.name += " #" + std::to_string(number);

@@ -59,6 +59,7 @@ Measured survey_pagerank(Survey& survey);
 Measured survey_bfs(Survey& survey);
 Measured survey_apsp(Survey& survey);
 Measured survey_dense(Survey& survey);
+Measured survey_steps(Survey& survey);
 Measured survey_chain(Survey& survey);
 
 }  // namespace warpfit::bench

@@ -49,17 +49,19 @@ constexpr auto completes = std::to_array<Complete>({{"small integers", ElementTy
                                                     {"doubles", ElementType::f64, 1.5}});
 
 template <class T>
-Measured closures(Survey& survey, const Complete& kind, std::int64_t n, const Label& label) {
+Measured closures(Survey& survey, const Complete& kind, std::int64_t n, const Label& label,
+                  bool plain = false) {
   const DeviceMemory weights = allocate(n * n * sizeof(T));
   survey.gpu.fill(static_cast<T*>(weights.get()), n * n,
                   [&](std::size_t i) { return kind.least * (1 + 1.9 * random_unit(i)); });
-  const Direction direction = survey.draws.chance(0.5) ? Direction::directed : Direction::undirected;
+  const Direction direction = plain || survey.draws.chance(0.5) ? Direction::directed : Direction::undirected;
   const GraphView graph = weight_matrix(n, on_device(static_cast<T*>(weights.get()), n * n), direction);
   const auto is_cubic = [](const PricedCandidate& each, double = 0) {
     return each.name.starts_with("floyd-warshall") || each.name.starts_with("squaring");
   };
-  Measured measured = paths(survey, label, graph,
-                            {.type = survey.draws.chance(0.3) ? ElementType::f64 : kind.type}, is_cubic);
+  Measured measured =
+      paths(survey, label, graph, {.type = !plain && survey.draws.chance(0.3) ? ElementType::f64 : kind.type},
+            is_cubic);
   std::erase_if(measured.candidates, std::not_fn(is_cubic));
   for (PricedCandidate& candidate : measured.candidates) {
     candidate.work.rounds *= candidate.name.starts_with("squaring") ? 2 : 1;
@@ -131,6 +133,12 @@ Measured survey_dense(Survey& survey) {
   if (kind.type == ElementType::i32) return closures<std::int32_t>(survey, kind, n, label);
   return kind.type == ElementType::f32 ? closures<float>(survey, kind, n, label)
                                        : closures<double>(survey, kind, n, label);
+}
+
+// Small matrices of one kind, to show the steps in their time. Nothing is trained on them.
+Measured survey_steps(Survey& survey) {
+  const auto n = static_cast<std::int64_t>(32 + survey.draws.bits() % 1000);
+  return closures<float>(survey, completes[2], n, {"steps", true, "n=" + std::to_string(n)}, true);
 }
 
 }  // namespace warpfit::bench

@@ -4,7 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
 find_package(nanobind 2.9 CONFIG REQUIRED)
 
 nanobind_add_module(warpfit_python NB_SUPPRESS_WARNINGS src/arrays.cpp src/iterate.cpp src/kernels.cpp
-                    src/module.cpp src/network.cpp src/paths.cpp src/read.cpp src/scalar.cpp src/spmv.cpp)
+                    src/model.cpp src/module.cpp src/network.cpp src/paths.cpp src/read.cpp src/scalar.cpp src/spmv.cpp)
 target_include_directories(warpfit_python PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(warpfit_python PRIVATE WARPFIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warpfit_python PRIVATE warpfit_scalar OpenMP::OpenMP_CXX)

@@ -68,20 +68,26 @@ Span<std::uint32_t> vertices_of(const MaybeOut& array) {
   return {reinterpret_cast<std::uint32_t*>(span.data), span.size, span.memory};
 }
 
+ApspOptions question_of(ElementType type, const MaybeIn& sources, const MaybeIn& targets, double limit) {
+  ApspOptions options{.type = type, .limit = limit};
+  if (sources) options.sources = array_of(*sources);
+  if (targets) options.targets = array_of(*targets);
+  return options;
+}
+
 nb::dict fields_of(const Explanation& explanation) {
-  nb::dict features;
-  for (const Feature& feature : explanation.features) features[feature.name.c_str()] = feature.value;
   nb::list candidates;
   for (const PricedCandidate& candidate : explanation.candidates) {
     const Prediction& time = candidate.prediction;
-    candidates.append(
-        nb::make_tuple(candidate.name, time.low_us, time.high_us, time.limit, candidate.setup_us));
+    candidates.append(nb::make_tuple(candidate.name, time.low_us, time.high_us, time.limit,
+                                     candidate.setup_us, candidate.measured_us));
   }
   std::ostringstream text;
   text << explanation;
   nb::dict fields;
   fields["device"] = explanation.device;
-  fields["features"] = features;
+  fields["profile"] = explanation.profile;
+  fields["features"] = by_name(explanation.features);
   fields["candidates"] = candidates;
   fields["reason"] = explanation.reason;
   fields["layout"] = explanation.layout;
@@ -103,7 +109,12 @@ void bind_views(nb::module_& module) {
       .value("float64", ElementType::f64)
       .value("float32", ElementType::f32)
       .value("int64", ElementType::i64)
-      .value("int32", ElementType::i32);
+      .value("int32", ElementType::i32)
+      .value("complex128", ElementType::c128)
+      .value("complex64", ElementType::c64);
+  nb::enum_<Planning>(module, "Planning")
+      .value("estimate", Planning::estimate)
+      .value("measure", Planning::measure);
   nb::class_<Matrix>(module, "Matrix").def("__init__", make_matrix);
   nb::class_<Graph>(module, "Graph")
       .def("__init__", make_graph, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(),

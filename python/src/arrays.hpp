@@ -73,6 +73,17 @@ struct Held {
 using Matrix = Held<MatrixView>;
 using Graph = Held<GraphView>;
 
+/// Of figures that have a `name` and a `value`.
+template <class Figure>
+nb::dict by_name(const std::vector<Figure>& figures) {
+  nb::dict values;
+  for (const Figure& figure : figures) values[figure.name.c_str()] = figure.value;
+  return values;
+}
+
+/// The options that say which distances are wanted.
+ApspOptions question_of(ElementType type, const MaybeIn& sources, const MaybeIn& targets, double limit);
+
 /// The fields of the package's Explanation.
 nb::dict fields_of(const Explanation& explanation);
 
@@ -82,6 +93,7 @@ void bind_paths(nb::module_& module);
 void bind_iterate(nb::module_& module);
 void bind_kernels(nb::module_& module);
 void bind_scalar(nb::module_& module);
+void bind_model(nb::module_& module);
 void bind_network(nb::module_& module);
 void bind_read(nb::module_& module);
 

@@ -9,6 +9,7 @@ namespace {
 struct Run {
   Backend backend;
   Stream stream;
+  Planning planning;
   Stopping stopping;
 };
 
@@ -17,17 +18,18 @@ struct Outcome {
   Explanation explanation;
 };
 
-void make_run(Run* self, Backend backend, std::uintptr_t stream, std::optional<double> tolerance,
-              std::optional<std::int64_t> most_iterations) {
+void make_run(Run* self, Backend backend, std::uintptr_t stream, Planning planning,
+              std::optional<double> tolerance, std::optional<std::int64_t> most_iterations) {
   const auto report = [](const Convergence& so_far) { checkpoint("iterations", so_far.iterations); };
-  new (self) Run{backend, stream_at(stream), {tolerance, most_iterations, report}};
+  new (self) Run{backend, stream_at(stream), planning, {tolerance, most_iterations, report}};
 }
 
 template <class T>
 Outcome solve(const Run& run, const Matrix& matrix, bool jacobi, const In& b, const MaybeIn& guess,
               const Out& x) {
-  const CgPlan<T> plan(matrix.view,
-                       {.backend = run.backend, .stream = run.stream, .jacobi = jacobi, .runs = 1});
+  const CgPlan<T> plan(
+      matrix.view,
+      {.backend = run.backend, .stream = run.stream, .jacobi = jacobi, .planning = run.planning, .runs = 1});
   return {plan.solve(span_of<const T>(array_of(b)), span_of<T>(array_of(x)),
                      {span_of<const T>(array_of(guess)), run.stopping, run.stream}),
           plan.explain()};
@@ -36,7 +38,8 @@ Outcome solve(const Run& run, const Matrix& matrix, bool jacobi, const In& b, co
 template <class T>
 Outcome rank(const Run& run, const Graph& graph, double damping, const MaybeIn& personalization,
              const MaybeIn& dangling, const Out& ranks) {
-  const PageRankPlan<T> plan(graph.view, {.backend = run.backend, .stream = run.stream, .runs = 1});
+  const PageRankPlan<T> plan(
+      graph.view, {.backend = run.backend, .stream = run.stream, .planning = run.planning, .runs = 1});
   return {plan.rank(span_of<T>(array_of(ranks)),
                     {damping, array_of(personalization), array_of(dangling), run.stopping, run.stream}),
           plan.explain()};
@@ -53,7 +56,7 @@ void bind_iterate(nb::module_& module) {
       .def_prop_ro("history", [](const Outcome& outcome) { return outcome.convergence.history; })
       .def("explain", [](const Outcome& outcome) { return fields_of(outcome.explanation); });
   nb::class_<Run>(module, "Run")
-      .def("__init__", make_run, given, given, optional, optional)
+      .def("__init__", make_run, given, given, given, optional, optional)
       .def("solve_f", solve<float>, given, given, given, optional, given, Watched())
       .def("solve_d", solve<double>, given, given, given, optional, given, Watched())
       .def("rank_f", rank<float>, given, given, optional, optional, given, Watched())

@@ -71,6 +71,7 @@ NB_MODULE(_core, module) {
   bind_iterate(module);
   bind_kernels(module);
   bind_scalar(module);
+  bind_model(module);
   bind_network(module);
   bind_read(module);
 }

@@ -16,11 +16,12 @@ namespace {
 /// A longer run goes block by block, so that it can report and be stopped. That costs a copy of each block.
 constexpr double longest_silence_us = 500'000;
 
-void make_paths(ApspPlan* self, const Graph& graph, Backend backend, std::uintptr_t stream, ElementType type,
-                const MaybeIn& sources, const MaybeIn& targets, double limit) {
-  ApspOptions options{.backend = backend, .type = type, .limit = limit, .stream = stream_at(stream)};
-  if (sources) options.sources = array_of(*sources);
-  if (targets) options.targets = array_of(*targets);
+void make_paths(ApspPlan* self, const Graph& graph, Backend backend, std::uintptr_t stream, Planning planning,
+                ElementType type, const MaybeIn& sources, const MaybeIn& targets, double limit) {
+  ApspOptions options = question_of(type, sources, targets, limit);
+  options.backend = backend;
+  options.stream = stream_at(stream);
+  options.planning = planning;
   new (self) ApspPlan(graph.view, options);
 }
 
@@ -77,8 +78,10 @@ std::pair<std::vector<std::uint32_t>, double> route(const ApspPlan& plan, std::i
   return {std::move(found.vertices), found.distance};
 }
 
-void make_search(BfsPlan* self, const Graph& graph, Backend backend, std::uintptr_t stream) {
-  new (self) BfsPlan(graph.view, {.backend = backend, .stream = stream_at(stream), .runs = 1});
+void make_search(BfsPlan* self, const Graph& graph, Backend backend, std::uintptr_t stream,
+                 Planning planning) {
+  new (self)
+      BfsPlan(graph.view, {.backend = backend, .stream = stream_at(stream), .planning = planning, .runs = 1});
 }
 
 void search(const BfsPlan& plan, const In& sources, const Out& levels, const MaybeOut& parents,
@@ -110,7 +113,7 @@ void bind_paths(nb::module_& module) {
   const auto given = nb::arg();
   const auto optional = nb::arg().none();
   nb::class_<ApspPlan>(module, "ApspPlan")
-      .def("__init__", make_paths, given, given, given, given, optional, optional, given, Watched())
+      .def("__init__", make_paths, given, given, given, given, given, optional, optional, given, Watched())
       .def("fill", fill, given, optional, given, given, Watched())
       .def(
           "hold", [](const ApspPlan& /*plan*/, nb::handle /*owner*/) {}, nb::keep_alive<1, 2>())

@@ -8,12 +8,6 @@
 namespace warpfit::python {
 namespace {
 
-nb::dict by_name(const std::vector<NamedFigure>& figures) {
-  nb::dict values;
-  for (const NamedFigure& figure : figures) values[figure.name.c_str()] = figure.value;
-  return values;
-}
-
 void bind_simulation(nb::module_& module) {
   nb::enum_<ScalarUnit>(module, "ScalarUnit")
       .value("none", ScalarUnit::none)

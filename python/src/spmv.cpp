@@ -5,12 +5,13 @@ namespace {
 
 template <class T>
 void make_plan(SpmvPlan<T>* self, const Matrix& matrix, Backend backend, std::uintptr_t stream,
-               bool updatable, std::int64_t products, const std::string& candidate) {
+               Planning planning, bool updatable, std::int64_t products, const std::string& candidate) {
   new (self) SpmvPlan<T>(matrix.view, {.backend = backend,
                                        .stream = stream_at(stream),
                                        .updatable = updatable,
                                        .products = products,
-                                       .candidate = candidate});
+                                       .candidate = candidate,
+                                       .planning = planning});
 }
 
 /// x and y are both vectors, or both matrices in C order.

@@ -15,6 +15,7 @@ from warpfit._explanation import Candidate, Explanation
 from warpfit._graph import Graph
 from warpfit._iterate import Convergence, Ranks, cg, pagerank
 from warpfit._launch import LaunchOptions
+from warpfit._model import Forecast, Profile, calibrate, card_names, forecast, profile
 from warpfit._paths import Distances, Search, apsp, bfs
 from warpfit._read import read, read_graph
 from warpfit._scalar import Architecture, ScalarStudy, Simulation, UniformCounts, scalar
@@ -54,6 +55,7 @@ __all__ = [
     "Distances",
     "Error",
     "Explanation",
+    "Forecast",
     "Graph",
     "InputError",
     "LaunchOptions",
@@ -61,6 +63,7 @@ __all__ = [
     "LimitError",
     "NegativeCycleError",
     "Operator",
+    "Profile",
     "Ranks",
     "Reason",
     "ScalarStudy",
@@ -71,13 +74,17 @@ __all__ = [
     "advise",
     "apsp",
     "bfs",
+    "calibrate",
+    "card_names",
     "cg",
     "chain",
     "csgraph",
+    "forecast",
     "has_gpu",
     "multi_dot",
     "pagerank",
     "plan",
+    "profile",
     "read",
     "read_graph",
     "scalar",

@@ -3,6 +3,7 @@
 import enum
 import os
 from collections.abc import Hashable, Sequence
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from numpy.typing import NDArray
@@ -31,6 +32,12 @@ class ElementType(enum.Enum):
     float32 = ...
     int64 = ...
     int32 = ...
+    complex128 = ...
+    complex64 = ...
+
+class Planning(enum.Enum):
+    estimate = ...
+    measure = ...
 
 class Matrix:
     def __init__(
@@ -62,7 +69,15 @@ class Graph:
 
 class _SpmvPlan:
     def __init__(
-        self, matrix: Matrix, backend: Backend, stream: int, updatable: bool, products: int, candidate: str, /
+        self,
+        matrix: Matrix,
+        backend: Backend,
+        stream: int,
+        planning: Planning,
+        updatable: bool,
+        products: int,
+        candidate: str,
+        /,
     ) -> None: ...
     def multiply(self, x: _Array, y: _Array, stream: int, /) -> None: ...
     def multiply_at(self, x: int, y: int, stream: int, /) -> None: ...
@@ -82,6 +97,7 @@ class ApspPlan:
         graph: Graph,
         backend: Backend,
         stream: int,
+        planning: Planning,
         type: ElementType,
         sources: _Array,
         targets: _Array,
@@ -94,7 +110,7 @@ class ApspPlan:
     def explain(self) -> dict[str, Any]: ...
 
 class BfsPlan:
-    def __init__(self, graph: Graph, backend: Backend, stream: int, /) -> None: ...
+    def __init__(self, graph: Graph, backend: Backend, stream: int, planning: Planning, /) -> None: ...
     def search(
         self, sources: _Array, levels: _Array, parents: _Array, limit: int, stream: int, /
     ) -> None: ...
@@ -116,7 +132,7 @@ class Outcome:
 
 class Run:
     def __init__(
-        self, backend: Backend, stream: int, tolerance: float | None, most: int | None, /
+        self, backend: Backend, stream: int, planning: Planning, tolerance: float | None, most: int | None, /
     ) -> None: ...
     def solve_f(self, matrix: Matrix, jacobi: bool, b: _Array, guess: _Array, x: _Array, /) -> Outcome: ...
     def rank_f(
@@ -124,6 +140,36 @@ class Run:
     ) -> Outcome: ...
     solve_d = solve_f
     rank_d = rank_f
+
+# Profiles and forecasts.
+
+class DeviceProfile:
+    device: str
+    source: str
+    warning: str
+    figures: dict[str, float]
+
+class Calibration:
+    profile: DeviceProfile
+    path: Path
+
+class Forecast:
+    peak_bytes: float
+    available_bytes: float
+    def explain(self) -> dict[str, Any]: ...
+
+def profile_in_use(backend: Backend, /) -> DeviceProfile: ...
+def profile_of_card(name: str, /) -> DeviceProfile: ...
+def read_profile(path: _Path, /) -> DeviceProfile: ...
+def card_names() -> list[str]: ...
+def calibrate(backend: Backend, /) -> Calibration: ...
+def forecast_spmv(card: DeviceProfile, matrix: Matrix, type: ElementType, /) -> Forecast: ...
+def forecast_cg(card: DeviceProfile, matrix: Matrix, type: ElementType, /) -> Forecast: ...
+def forecast_pagerank(card: DeviceProfile, graph: Graph, type: ElementType, /) -> Forecast: ...
+def forecast_bfs(card: DeviceProfile, graph: Graph, /) -> Forecast: ...
+def forecast_apsp(
+    card: DeviceProfile, graph: Graph, type: ElementType, sources: _Array, targets: _Array, limit: float, /
+) -> Forecast: ...
 
 # NetworkX's dictionaries.
 

@@ -1,4 +1,4 @@
-"""Which back end runs a job."""
+"""Which back end runs a job, and how it is planned."""
 
 from typing import Literal, TypeAlias
 
@@ -7,8 +7,10 @@ from warpfit._errors import InputError, choose
 from warpfit._places import Place
 
 Device: TypeAlias = Literal["auto", "cpu", "cuda"]
+Planning: TypeAlias = Literal["estimate", "measure"]
 
 BACKENDS = dict(_core.Backend.__members__)
+PLANNINGS = dict(_core.Planning.__members__)
 
 
 def why_no_gpu() -> str:
@@ -31,3 +33,7 @@ def backend_in_place(device: Device, place: Place, work: str) -> _core.Backend:
     if device == "cpu" and place.gpu is not None:
         raise InputError(f"the input is on a GPU, so the {work} must run there")
     return backend_for(device, place)
+
+
+def planning_for(plan: Planning) -> _core.Planning:
+    return choose("plan", plan, PLANNINGS)

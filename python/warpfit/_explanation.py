@@ -25,6 +25,7 @@ class Candidate(NamedTuple):
     high_us: float
     limit: str
     setup_us: float
+    measured_us: float  # 0 unless it was timed.
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,6 +33,7 @@ class Explanation:
     """What the planner saw, what it weighed, and what it chose: the first of `candidates`."""
 
     device: str
+    profile: str  # Where the model's figures for the device come from.
     features: dict[str, float]
     candidates: list[Candidate]
     reason: str
@@ -44,9 +46,8 @@ class Explanation:
 
     def _repr_html_(self) -> str:
         caption = f"{self.candidates[0].name} on {self.device}: {self.reason}"
-        return html_table(
-            caption, ("Candidate", "From, µs", "To, µs", "Limit", "Set-up, µs"), self.candidates
-        )
+        header = ("Candidate", "From, µs", "To, µs", "Limit", "Set-up, µs", "Measured, µs")
+        return html_table(caption, header, [(*each[:-1], each.measured_us or "") for each in self.candidates])
 
 
 def explanation_of(plan: Native) -> Explanation:

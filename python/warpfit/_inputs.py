@@ -17,8 +17,7 @@ GraphLike: TypeAlias = Any
 IMPLIED = "auto"
 
 
-def as_graph(graph: GraphLike, weight: str | None, adds: bool = False) -> Graph:
-    """With `adds`, a multigraph's parallel edges add. Otherwise the lightest counts."""
+def convert(graph: GraphLike, weight: str | None, adds: bool) -> Graph:
     if isinstance(graph, str | os.PathLike):
         return read_graph(graph, weight=weight)
     if (networkx := sys.modules.get("networkx")) and isinstance(graph, networkx.Graph):
@@ -39,3 +38,10 @@ def as_graph(graph: GraphLike, weight: str | None, adds: bool = False) -> Graph:
     if isinstance(graph, Graph):
         return graph if weight else replace(graph, weights=None)
     return from_sparse(graph, weighted=weight is not None)
+
+
+def as_graph(graph: GraphLike, weight: str | None, undirected: bool, adds: bool = False) -> Graph:
+    """With `adds`, a multigraph's parallel edges add. Otherwise the lightest counts."""
+    arrays = convert(graph, weight, adds)
+    has_both_ways = hasattr(graph, "is_directed") and not graph.is_directed()
+    return replace(arrays, directed=False) if undirected and not has_both_ways else arrays

@@ -1,14 +1,13 @@
 """Conjugate gradients and PageRank."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 import warpfit._core as _core
-from warpfit._devices import Device, backend_in_place
+from warpfit._devices import Device, Planning, backend_in_place, planning_for
 from warpfit._errors import InputError
 from warpfit._explanation import Explanation, explanation_of
 from warpfit._graph import Graph, Numbering
@@ -56,6 +55,7 @@ def cg(
     jacobi: bool = False,
     return_info: bool = False,
     device: Device = "auto",
+    plan: Planning = "estimate",
 ) -> Array:
     """Solves A x = b for a symmetric positive definite A, and returns x where b lies.
 
@@ -76,7 +76,7 @@ def cg(
     b, guess = as_vector("b", b, rows, dtype), None if x0 is None else as_vector("x0", x0, rows, dtype)
     lead = sparse.place if place.gpu is None else place
     backend, x = backend_in_place(device, lead, "iteration"), place.empty((rows,), dtype)
-    run = _core.Run(backend, lead.stream(), rtol, maxiter)
+    run = _core.Run(backend, lead.stream(), planning_for(plan), rtol, maxiter)
     solve = run.solve_f if dtype == np.float32 else run.solve_d
     outcome = solve(sparse.view(), bool(jacobi), export(b), export(guess), export(x))
     return (x, Convergence(outcome)) if return_info else x
@@ -138,6 +138,7 @@ def pagerank(
     undirected: bool = False,
     dtype: DTypeLike = np.float64,
     device: Device = "auto",
+    plan: Planning = "estimate",
 ) -> Ranks:
     """The PageRank of each vertex. The ranks add up to 1.
 
@@ -150,16 +151,14 @@ def pagerank(
             float32 at 1e-6.
         undirected: Follow each edge of a matrix or a file both ways.
     """
-    arrays, dtype = as_graph(graph, weight, adds=True), real_type(dtype)
-    if undirected and not (hasattr(graph, "is_directed") and not graph.is_directed()):
-        arrays = replace(arrays, directed=False)
+    arrays, dtype = as_graph(graph, weight, undirected, adds=True), real_type(dtype)
     jumps, exits = (
         by_vertex("personalization", personalization, arrays),
         by_vertex("dangling", dangling, arrays),
     )
     place = arrays.place
     backend, ranks = backend_in_place(device, place, "iteration"), place.empty((arrays.vertices,), dtype)
-    run = _core.Run(backend, place.stream(), tolerance, maxiter)
+    run = _core.Run(backend, place.stream(), planning_for(plan), tolerance, maxiter)
     rank = run.rank_f if dtype == np.float32 else run.rank_d
     outcome = rank(arrays.view(), float(damping), export(jumps), export(exits), export(ranks))
     return Ranks(ranks, arrays.numbering, outcome)

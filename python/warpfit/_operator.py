@@ -6,7 +6,7 @@ from scipy.sparse import issparse
 from scipy.sparse.linalg import LinearOperator
 
 import warpfit._core as _core
-from warpfit._devices import Device, backend_for, has_gpu
+from warpfit._devices import Device, Planning, backend_for, has_gpu, planning_for
 from warpfit._errors import InputError
 from warpfit._explanation import Explanation, explanation_of
 from warpfit._places import HOST, Array, Native, Place, place_of
@@ -157,6 +157,7 @@ def plan(
     *,
     dtype: DTypeLike | None = None,
     device: Device = "auto",
+    plan: Planning = "estimate",
     updatable: bool = False,
     keep: bool = True,
     products: int = 0,
@@ -167,6 +168,7 @@ def plan(
     Args:
         dtype: What products are computed in. By default the matrix's type, and float64 for integers.
         device: Where they run. "auto" is a GPU for a matrix that is on one or is large.
+        plan: With "measure", also time the candidates that the model cannot tell apart.
         updatable: Prepare for `update`. Without it, the first update plans again.
         keep: Keep a copy of the matrix, from which the transpose or a wider type is planned on first use.
         products: How many products will follow, so that planning pays off. 0 is many.
@@ -180,6 +182,13 @@ def plan(
     dtype = value_type(sparse, dtype)
     return Operator(
         Snapshot(
-            sparse, dtype, backend, updatable=updatable, keep=keep, products=products, candidate=candidate
+            sparse,
+            dtype,
+            backend,
+            planning_for(plan),
+            updatable=updatable,
+            keep=keep,
+            products=products,
+            candidate=candidate,
         )
     )

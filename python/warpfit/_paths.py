@@ -1,23 +1,25 @@
 """Shortest paths and breadth-first search."""
 
 import math
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 import warpfit
 import warpfit._core as _core
-from warpfit._devices import Device, backend_for, backend_in_place
+from warpfit._devices import Device, Planning, backend_for, backend_in_place, planning_for
 from warpfit._errors import InputError, WeightError, choose
 from warpfit._explanation import Explanation, explanation_of
 from warpfit._graph import Graph, Ids, Numbering
 from warpfit._inputs import GraphLike, as_graph
-from warpfit._places import HOST, Array, Native, export, place_of
+from warpfit._places import ELEMENT_TYPES, HOST, Array, Native, export, place_of
 
-DISTANCE_TYPES = {np.dtype(name): type for name, type in _core.ElementType.__members__.items()}
+T = TypeVar("T")
+
+DISTANCE_TYPES = {dtype: type for dtype, type in ELEMENT_TYPES.items() if dtype.kind != "c"}
 NO_DEPTH_LIMIT = 2**32 - 1
 
 
@@ -27,10 +29,16 @@ class Paths(NamedTuple):
     plan: Native
 
 
-def plan_paths(graph: Graph, *options: Native) -> Native:
-    """Its errors name vertices by their ids."""
+def distance_type(dtype: np.dtype[Any]) -> _core.ElementType:
+    return DISTANCE_TYPES.get(dtype) or choose(
+        "dtype", str(dtype), {str(k): v for k, v in DISTANCE_TYPES.items()}
+    )
+
+
+def named_errors(graph: Graph, planning: Callable[[], T]) -> T:
+    """Calls `planning`, whose errors then name vertices by their ids."""
     try:
-        return _core.ApspPlan(graph.view(), *options)
+        return planning()
     except warpfit.NegativeCycleError as error:
         cycle = [graph.ids[vertex] for vertex in np.asarray(error.cycle)]
         shown = " -> ".join(map(repr, [*cycle, cycle[0]][:20])) + (" -> ..." if len(cycle) >= 20 else "")
@@ -50,24 +58,27 @@ def find_paths(
     predecessors: bool = False,
     no_predecessor: int = -1,
     device: Device = "auto",
+    plan: Planning = "estimate",
 ) -> Paths:
     """Sources and targets are vertex numbers in NumPy arrays. None is every vertex."""
     dtype = np.dtype(dtype)
-    if dtype not in DISTANCE_TYPES:
-        choose("dtype", str(dtype), _core.ElementType.__members__)
+    type, planning = distance_type(dtype), planning_for(plan)
     shape = tuple(graph.vertices if each is None else len(each) for each in (sources, targets))
     backend = backend_for(device, graph.place)
     place, stream = graph.place, graph.place.stream()
     home = place if backend is _core.Backend.cuda or place.gpu is None else HOST
     # Allocating comes first, so that an answer that cannot fit is refused at once.
     distances, traced = home.empty(shape, dtype), home.empty(shape, np.int32) if predecessors else None
-    plan = plan_paths(graph, backend, stream, DISTANCE_TYPES[dtype], sources, targets, float(limit))
+    made = named_errors(
+        graph,
+        lambda: _core.ApspPlan(graph.view(), backend, stream, planning, type, sources, targets, float(limit)),
+    )
     if (owner := place.stream_owner()) is not None:
-        plan.hold(owner)
-    plan.fill(export(distances), export(traced), no_predecessor, stream)
+        made.hold(owner)
+    made.fill(export(distances), export(traced), no_predecessor, stream)
     if traced is not None and home.gpu is not None:
         traced[traced < 0] = no_predecessor
-    return Paths(place.adopt(distances), place.adopt(traced) if predecessors else None, plan)
+    return Paths(place.adopt(distances), place.adopt(traced) if predecessors else None, made)
 
 
 def find_unplanned(
@@ -131,6 +142,7 @@ def apsp(
     limit: float = math.inf,
     undirected: bool = False,
     device: Device = "auto",
+    plan: Planning = "estimate",
 ) -> Distances:
     """The shortest distances from the sources to the targets: by default, between all pairs.
 
@@ -142,11 +154,11 @@ def apsp(
         dtype: float64, float32, int64 or int32.
         limit: A greater distance counts as unreachable.
         undirected: Follow each edge both ways.
+        plan: With "measure", also time the methods that the model cannot tell apart.
     """
-    arrays = as_graph(graph, weight)
-    arrays = replace(arrays, directed=False) if undirected else arrays
+    arrays = as_graph(graph, weight, undirected)
     rows, columns = (None if ids is None else arrays.numbering.find_all(ids) for ids in (sources, targets))
-    paths = find_paths(arrays, rows, columns, dtype=dtype, limit=limit, device=device)
+    paths = find_paths(arrays, rows, columns, dtype=dtype, limit=limit, device=device, plan=plan)
     return Distances(paths, arrays.numbering, rows, columns)
 
 
@@ -177,8 +189,9 @@ class Search:
         return self.ids[parent] if parent >= 0 else None
 
 
-def plan_search(graph: Graph, device: Device = "auto") -> Native:
-    return _core.BfsPlan(graph.view(), backend_in_place(device, graph.place, "search"), graph.place.stream())
+def plan_search(graph: Graph, device: Device = "auto", plan: Planning = "estimate") -> Native:
+    backend = backend_in_place(device, graph.place, "search")
+    return _core.BfsPlan(graph.view(), backend, graph.place.stream(), planning_for(plan))
 
 
 def search(plan: Native, graph: Graph, sources: Array, limit: int | None = None) -> Search:
@@ -197,9 +210,9 @@ def bfs(
     limit: int | None = None,
     undirected: bool = False,
     device: Device = "auto",
+    plan: Planning = "estimate",
 ) -> Search:
     """Searches breadth first from one id or several, up to the level `limit`. Weights are ignored."""
-    arrays = as_graph(graph, None)
-    arrays = replace(arrays, directed=False) if undirected else arrays
+    arrays = as_graph(graph, None, undirected)
     sources = arrays.numbering.find_all(source)
-    return search(plan_search(arrays, device), arrays, sources, limit)
+    return search(plan_search(arrays, device, plan), arrays, sources, limit)

@@ -81,6 +81,7 @@ class Place:
 
 
 HOST = Place()
+ELEMENT_TYPES = {np.dtype(name): type for name, type in _core.ElementType.__members__.items()}
 CORE_TYPES = frozenset(map(np.dtype, "ilILfdFD"))
 
 

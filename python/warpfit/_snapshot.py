@@ -28,6 +28,7 @@ class Snapshot:
         matrix: Sparse,
         dtype: np.dtype[Any],
         backend: _core.Backend,
+        planning: _core.Planning,
         *,
         updatable: bool,
         keep: bool,
@@ -38,6 +39,7 @@ class Snapshot:
         self.updates = 0
         self.shortcuts: dict[Orientation, dict[type, Shortcut]] = defaultdict(dict)
         self._updatable, self._products, self._candidate = updatable, products, candidate
+        self._planning = planning
         self._lock = threading.Lock()
         self._plans = {(dtype, PLAIN): self._make_plan(matrix, dtype, PLAIN)}
         self._matrix = matrix.copy() if keep else None
@@ -86,6 +88,7 @@ class Snapshot:
             matrix.view(*orientation),
             self.backend,
             matrix.place.stream(),
+            self._planning,
             updatable or self._updatable,
             self._products,
             self._candidate,

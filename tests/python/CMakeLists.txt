@@ -1,6 +1,6 @@
 find_package(Python REQUIRED COMPONENTS Interpreter)
 
-foreach(name csgraph cupy docs functions kernels long_calls networkx operator scipy_suite stubs torch)
+foreach(name csgraph cupy docs functions kernels long_calls model networkx operator scipy_suite stubs torch)
   add_test(NAME python.${name} COMMAND Python::Interpreter -B -m pytest -q -rs -p no:cacheprovider
                                        ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   set_tests_properties(python.${name} PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)

@@ -121,6 +121,7 @@ def networkx_cases(graph: Array) -> Iterator[Case]:
     ):  # Else routes fill the memory.
         yield case(nx.single_source_dijkstra_path, "3")
     if len(network) <= 1000:
+        yield case(nx.average_shortest_path_length)
         yield case(nx.floyd_warshall_numpy)
 
 

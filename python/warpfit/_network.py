@@ -126,9 +126,15 @@ class Network:
         return Tree(self.ids, np.where(found.levels < 0, np.iinfo(np.int32).max, found.levels), found.parents)
 
     def tree(self, graph: Graph, source: Hashable, cutoff: float | None = None, routes: bool = False) -> Tree:
-        sources, limit = self.find([source]), math.inf if cutoff is None else float(max(cutoff, 0))
-        # Both directions of an undirected edge are there.
-        paths = find_unplanned(replace(graph, directed=True), sources, limit, -1 if routes else None)
+        return self.forest(graph, self.find([source]), cutoff, routes)
+
+    def forest(self, graph: Graph, sources: Array, cutoff: float | None, routes: bool = False) -> Tree:
+        """From the nearest source."""
+        limit = math.inf if cutoff is None else float(max(cutoff, 0))
+        arcs = replace(graph, directed=True)  # Both directions of an undirected edge are there.
+        paths = find_unplanned(arcs, sources, limit, -1 if routes else None, nearest=True)
+        if paths is None and len(sources) > 1:
+            raise NotImplementedError("from several sources, warpfit needs weights that are finite")
         if paths is None:
             return next(self._trees(graph, sources, cutoff, routes))
         distances = paths.distances[0]

@@ -1,7 +1,7 @@
 """The NetworkX backend. Its functions have NetworkX's names, arguments, results and errors."""
 
 import math
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import networkx as nx
@@ -29,8 +29,10 @@ def convert_to_nx(result: Native, **_: object) -> Native:
 
 def should_run(name: str, arguments: Sequence[Native], options: Mapping[str, Native]) -> bool | str:
     """NetworkX asks only where it chooses the backend itself. A reason leaves the call to its own code."""
-    if name.startswith(("all_pairs", "floyd", "johnson", "pagerank")):
+    if name.startswith(("all_pairs", "floyd", "johnson", "pagerank", "average")):
         return True
+    if name == "shortest_path_length":
+        return "NetworkX hands it to one of the other functions"
     has_cutoff = options.get("cutoff") is not None or (
         len(arguments) > 2 and arguments[2] is not None and "bellman" not in name
     )
@@ -91,6 +93,14 @@ def single_source_dijkstra_path(
     return G.tree(_for_dijkstra(G, weight), source, cutoff, routes=True).routes()
 
 
+def multi_source_dijkstra_path_length(
+    G: Network, sources: Collection[Hashable], cutoff: Cutoff = None, weight: Weight = "weight"
+) -> Lengths:
+    if not sources:
+        raise ValueError("sources must not be empty")
+    return G.forest(_for_dijkstra(G, weight), G.find(sources), cutoff).lengths()
+
+
 def all_pairs_dijkstra_path_length(
     G: Network, cutoff: Cutoff = None, weight: Weight = "weight"
 ) -> Iterator[tuple[Hashable, Lengths]]:
@@ -128,6 +138,51 @@ def all_pairs_bellman_ford_path_length(
 
 def all_pairs_bellman_ford_path(G: Network, weight: Weight = "weight") -> Iterator[tuple[Hashable, Routes]]:
     return _routes(G.trees(G.weighted(weight), routes=True))
+
+
+def _for_method(G: Network, weight: Weight, method: str | None, methods: Collection[str | None]) -> Graph:
+    if method not in methods:
+        raise ValueError(f"method not supported: {method}")
+    if method in (None, "dijkstra"):
+        return _for_dijkstra(G, weight)
+    return G.weighted(None if method == "unweighted" else weight)
+
+
+def shortest_path_length(
+    G: Network,
+    source: Hashable = None,
+    target: Hashable = None,
+    weight: Weight = None,
+    method: str = "dijkstra",
+) -> Native:
+    if source is None and target is not None and callable(weight):
+        raise NotImplementedError("a function of weights would see each edge the wrong way round")
+    graph = _for_method(G, weight, method, ("dijkstra", "bellman-ford"))
+    if source is None:
+        return _lengths(G.trees(graph)) if target is None else G.tree(graph.reversed(), target).lengths()
+    lengths = G.tree(graph, source).lengths()
+    if target is None:
+        return lengths
+    if weight is None:
+        G.find([target], role="Target")
+    if target not in lengths:
+        raise nx.NetworkXNoPath(f"Node {target} not reachable from {source}")
+    return lengths[target]
+
+
+def average_shortest_path_length(G: Network, weight: Weight = None, method: str | None = None) -> float:
+    methods = (None, "unweighted", "dijkstra", "bellman-ford", "floyd-warshall", "floyd-warshall-numpy")
+    graph, count = _for_method(G, weight, method, methods), len(G)
+    if count == 0:
+        raise nx.NetworkXPointlessConcept(
+            "the null graph has no paths, thus there is no average shortest path length"
+        )
+    if any((G.search(np.array([0]), reverse=way).levels < 0).any() for way in {False, G.is_directed()}):
+        raise nx.NetworkXError(f"Graph is not {'strongly ' if G.is_directed() else ''}connected.")
+    total = sum(float(tree.distances.sum(dtype=np.float64)) for _, tree in G.trees(graph))
+    if total == math.inf:
+        raise NotImplementedError("NetworkX leaves out the pairs that only hidden edges join")
+    return total / (count * (count - 1)) if count > 1 else 0
 
 
 def johnson(G: Network, weight: Weight = "weight") -> dict[Hashable, Routes]:

@@ -46,6 +46,30 @@ def test_one_source_is_networkxs(name, graph):
         assert getattr(nx, name)(graph, source, backend="warpfit") == getattr(nx, name)(graph, source)
 
 
+@pytest.mark.parametrize("weight", [None, "weight"])
+def test_the_general_lengths_are_networkxs(weight, graph):
+    def same(function, *arguments, **options):
+        found, expected = (
+            function(*arguments, **options, weight=weight, backend=each) for each in ("warpfit", "networkx")
+        )
+        assert (
+            (dict(found) == dict(expected))
+            if hasattr(found, "__iter__")
+            else found == pytest.approx(expected)
+        )
+
+    core = graph.subgraph(max(nx.strongly_connected_components(graph.to_directed()), key=len))
+    u, v = list(core)[:2]
+    for ends in ({}, {"source": u}, {"target": v}, {"source": u, "target": v}):
+        same(nx.shortest_path_length, graph, **ends)
+    same(nx.multi_source_dijkstra_path_length, graph, {u, v, "lone"}, cutoff=10**9)
+    same(nx.average_shortest_path_length, core)
+    with pytest.raises(nx.NetworkXNoPath):
+        nx.shortest_path_length(graph, u, "lone", weight, backend="warpfit")
+    with pytest.raises(nx.NetworkXError, match="connected"):
+        nx.average_shortest_path_length(graph, weight, backend="warpfit")
+
+
 def test_the_matrix_follows_the_node_list(graph):
     for nodes in (None, list(graph)[::-1]):
         found = nx.floyd_warshall_numpy(graph, nodes, backend="warpfit")
@@ -103,5 +127,5 @@ def test_networkxs_own_tests_pass_and_reach_every_function(tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
     answered = json.loads(tally.read_text())
     print(done.stdout.splitlines()[-1], sum(answered.values()), answered)
-    assert len(answered) >= 23
+    assert len(answered) >= 26
     assert all(answered.values()), answered

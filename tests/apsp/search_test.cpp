@@ -185,7 +185,7 @@ TEST_F(CpuSearches, TurnToTheHeapAtAnyPoint) {
     on_cpu::Search<double> search(arcs(), vertices, inf, patience);
     for (const std::uint32_t source : {0, 59}) {
       Reals found(vertices);
-      search.fill(source, found.data());
+      search.fill({&source, 1}, found.data());
       EXPECT_TRUE(agree(found, reference(network_, {source})));
     }
   }

@@ -50,7 +50,10 @@ def report(arguments: argparse.Namespace, graph: str) -> None:
         growth = ranks / arguments.ranks[0] if arguments.threads else 1
         cells = [os.path.basename(graph), sample.summary["plan"]["name"], str(ranks)]
         cells += [f"{seconds:.3f}" for seconds in (sample.planning_s, sample.run_s, sample.wall_s)]
-        cells += [f"{first.run_s / sample.run_s / growth:.0%}", f"{first.wall_s / sample.wall_s / growth:.0%}"]
+        cells += [
+            f"{first.run_s / sample.run_s / growth:.0%}",
+            f"{first.wall_s / sample.wall_s / growth:.0%}",
+        ]
         print("|", " | ".join(cells), f"| {sample.peak_mb:.0f} |", flush=True)
 
 
@@ -65,7 +68,9 @@ def main() -> None:
     parser.add_argument("--samples", type=int, default=3, help="the one with the median run counts")
     parser.add_argument("--options", default="", help="more for warpfit, as in --options=--undirected")
     arguments = parser.parse_args()
-    print("| Graph | Plan | Ranks | Planning, s | Run, s | Launch, s | Run's efficiency | Launch's | Peak, MB |")
+    print(
+        "| Graph | Plan | Ranks | Planning, s | Run, s | Launch, s | Run's efficiency | Launch's | Peak, MB |"
+    )
     print("|---" * 9 + "|")
     for graph in arguments.graphs:
         report(arguments, graph)

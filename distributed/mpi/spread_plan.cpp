@@ -37,7 +37,8 @@ SpreadPlan::SpreadPlan(Ranks& ranks, const GraphView& graph, const ApspOptions& 
     : ranks_(ranks), type_(options.type) {
   Question question{graph, options};
   if (!tables.empty())
-    journal_.emplace(std::move(tables), count_of(options.sources, graph), fingerprint(question), restarts);
+    journal_ = std::make_unique<Journal>(std::move(tables), count_of(options.sources, graph),
+                                         fingerprint(question), restarts);
   const std::optional<Journal::Plan> earlier = journal_ ? journal_->plan() : std::nullopt;
   if (earlier) {
     recipe_ = earlier->recipe;
@@ -58,9 +59,10 @@ SpreadPlan::SpreadPlan(Ranks& ranks, const GraphView& graph, const ApspOptions& 
   describe();
 }
 
-// The choice must not depend on how the launcher has divided the machine.
+// The choice must not depend on how the launcher has divided the machine. Trials cannot borrow its cores.
 void SpreadPlan::choose(const GraphView& graph, const ApspOptions& options) {
-  const UnboundThreads threads;
+  std::optional<UnboundThreads> threads;
+  if (options.planning == Planning::estimate) threads.emplace();
   const ApspPlan whole(graph, options);
   recipe_ = apsp::recipe_of(whole, options.candidate);
   explanation_ = whole.explain();

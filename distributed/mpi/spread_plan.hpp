@@ -31,7 +31,7 @@ class SpreadPlan {
   void for_each_pair_block(const std::function<void(const PairBlock&)>& take);
   [[nodiscard]] std::vector<Centrality> centralities(const Progress& progress);
 
-  [[nodiscard]] bool has_tables() const { return journal_.has_value(); }
+  [[nodiscard]] bool has_tables() const { return journal_ != nullptr; }
 
   /// Writes the unfinished blocks of all tables, under their partial names.
   void write_tables(const Progress& progress);
@@ -63,7 +63,7 @@ class SpreadPlan {
 
   Ranks& ranks_;
   ElementType type_;
-  std::optional<Journal> journal_;
+  std::unique_ptr<Journal> journal_;  ///< Null if there are no tables.
   apsp::Recipe recipe_;
   std::unique_ptr<apsp::Share> share_;
   std::int64_t block_rows_ = 1;

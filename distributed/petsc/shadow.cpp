@@ -163,7 +163,7 @@ PetscErrorCode Shadow::refresh(Mat whole, Mat block, Operation operation, SpmvOp
   PetscCall(read_settings(whole, &settings));
   const Threads threads(settings.threads);
   const auto pattern = pattern_of(view);
-  options.updatable = planned.plan && pattern == planned.pattern;
+  options.updatable = planned.workspace && pattern == planned.pattern;
   options.candidate = settings.candidate.data();
   if (options.updatable && planned.updatable) {
     PetscCall(logged("WarpfitUpdate", whole, [&] { planned.plan->update(view.values, options.stream); }));
@@ -171,8 +171,9 @@ PetscErrorCode Shadow::refresh(Mat whole, Mat block, Operation operation, SpmvOp
   }
   planned = {.pattern = pattern, .updatable = options.updatable};
   PetscCall(logged("WarpfitPlan", whole, [&] {
-    planned.plan.emplace(operation == Operation::plain ? view : transposed(view), options);
-    planned.workspace = planned.plan->make_workspace();
+    planned.plan = std::make_unique<SpmvPlan<PetscScalar>>(
+        operation == Operation::plain ? view : transposed(view), options);
+    planned.workspace = std::make_unique<Workspace>(planned.plan->make_workspace());
   }));
   if (settings.explains && PetscGlobalRank == 0)
     PetscCall(PetscPrintf(PETSC_COMM_SELF, "%s\n", join(*planned.plan).c_str()));
@@ -197,7 +198,8 @@ PetscErrorCode Shadow::multiply(Mat whole, Mat block, Operation operation, Vec x
     planned.version = version;
     const PetscScalar beta = addend != nullptr ? 1 : 0;
     PetscCall(guarded([&] {
-      planned.plan->multiply(from, to, {.beta = beta, .stream = stream, .workspace = &*planned.workspace});
+      planned.plan->multiply(from, to,
+                             {.beta = beta, .stream = stream, .workspace = planned.workspace.get()});
     }));
     PetscCall(PetscLogFlops(2.0 * static_cast<double>(planned.plan->entries())));
     PetscFunctionReturn(PETSC_SUCCESS);

@@ -5,7 +5,7 @@
 
 #include <array>
 #include <cstddef>
-#include <optional>
+#include <memory>
 
 #include "warpfit/spmv.hpp"
 
@@ -31,8 +31,8 @@ class Shadow {
   };
 
   struct Planned {
-    std::optional<SpmvPlan<PetscScalar>> plan;
-    std::optional<Workspace> workspace;
+    std::unique_ptr<SpmvPlan<PetscScalar>> plan;
+    std::unique_ptr<Workspace> workspace;
     Version version;
     std::array<std::size_t, 4> pattern{};
     bool updatable = false;

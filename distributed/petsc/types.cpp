@@ -30,7 +30,7 @@ PetscObject object(Mat matrix) { return reinterpret_cast<PetscObject>(matrix); }
 PetscErrorCode attachment_of(Mat matrix, Attachment** attachment) {
   constexpr const char* key = "warpfit";
   PetscFunctionBegin;
-  PetscCall(PetscObjectContainerQuery(object(matrix), key, attachment));
+  PetscCall(PetscObjectContainerQuery(object(matrix), key, static_cast<void*>(attachment)));
   if (*attachment != nullptr) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCallCXX(*attachment = new Attachment);
   // PETSc's versions differ in the type that they give this address of a pointer.

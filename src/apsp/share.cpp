@@ -19,7 +19,7 @@ constexpr std::int64_t least_turns = 4;
 
 /// A search adds up each route from its start, however it is set. Other methods round as their settings say.
 std::string without_fitting(const std::string& name) {
-  const std::string algorithm = name.substr(0, name.find(' '));
+  std::string algorithm = name.substr(0, name.find(' '));
   if (algorithm == "relax" || algorithm == "bits") return algorithm;
   return name.substr(0, std::min(name.find(" registers="), name.find(" threads=")));
 }

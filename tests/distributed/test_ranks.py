@@ -89,7 +89,11 @@ def test_other_subcommands_run_once(launch):
         ("a b 1\nb a -2\n", [], "a negative cycle leaves no shortest routes: a > b > a"),
         ("a b 1\n", ["--bad"], "--bad"),
         # Only the second source overflows, and it is rank 1's.
-        ("2 3 2e9\n3 1 2e9\n", ["--dtype", "i32", "--candidate", "relax threads=1"], "rank 1: a distance over"),
+        (
+            "2 3 2e9\n3 1 2e9\n",
+            ["--dtype", "i32", "--candidate", "relax threads=1"],
+            "rank 1: a distance over",
+        ),
     ],
 )
 def test_an_error_on_one_rank_ends_all_with_one_message(launch, edges, options, message):

@@ -24,7 +24,7 @@ void broadcast(Ranks& ranks, Question& question) {
   ApspOptions& options = question.options;
   const auto send = [&](auto&... values) { (ranks.broadcast(values), ...); };
   send(question.graph, options.type, options.sources, options.targets, options.limit, options.pairs,
-       options.budget_bytes);
+       options.budget_bytes, options.candidate, options.planning);
   for_each_array(question, [&](Array& array) {
     if (!ranks.is_first())
       array.data = question.received.emplace_back(bytes_in(array), Memory::host).as<char>().data;
@@ -58,7 +58,7 @@ std::unique_ptr<apsp::Share> build_share(Ranks& ranks, Question question, apsp::
   broadcast(ranks, question);
   const std::size_t budget_bytes = take_place(ranks, recipe.backend);
   if (question.options.budget_bytes == 0) question.options.budget_bytes = budget_bytes;
-  return std::make_unique<apsp::Share>(question.graph, question.options, recipe);
+  return std::make_unique<apsp::Share>(question.graph, question.options, recipe, ranks.size());
 }
 
 }  // namespace warpfit::distributed

@@ -51,7 +51,7 @@ SpreadPlan::SpreadPlan(Ranks& ranks, const GraphView& graph, const ApspOptions& 
     choose(graph, options);
   }
   share_ = build_share(ranks, std::move(question), recipe_);
-  block_rows_ = earlier ? earlier->block_rows : share_->block_rows(ranks.size());
+  block_rows_ = earlier ? earlier->block_rows : share_->block_rows();
   if (journal_) {
     journal_->begin({recipe_, block_rows_});
     resumed_blocks_ = journal_->finished_blocks();
@@ -70,11 +70,11 @@ void SpreadPlan::choose(const GraphView& graph, const ApspOptions& options) {
 
 void SpreadPlan::describe() {
   const Explanation whole = std::exchange(explanation_, share_->explain());
-  if (!whole.candidates.empty())
+  if (!whole.candidates.empty() && share_->priced_rows() == share_->rows())
     explanation_.reason = "Rank 0 chose '" + whole.chosen().name + "' for its whole machine. " + whole.reason;
   const std::int64_t turns = divide_up(divide_up(rows_to_do(), block_rows_), ranks_.size());
   const double share = static_cast<double>(std::min(turns * block_rows_, rows_to_do())) /
-                       static_cast<double>(std::max<std::int64_t>(share_->rows(), 1));
+                       static_cast<double>(std::max<std::int64_t>(share_->priced_rows(), 1));
   if (!divides_by_rows()) return;
   for (PricedCandidate& candidate : explanation_.candidates) {
     candidate.prediction.low_us *= share;

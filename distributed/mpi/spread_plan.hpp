@@ -47,7 +47,7 @@ class SpreadPlan {
   [[nodiscard]] std::int64_t block_rows() const { return block_rows_; }
   [[nodiscard]] std::int64_t resumed_blocks() const { return resumed_blocks_; }
   [[nodiscard]] bool divides_by_rows() const {
-    return !recipe_.transposed && apsp::divides_by_rows(recipe_.candidate);
+    return !recipe_.transposed && apsp::divides_by_rows(explanation_.chosen().name);
   }
   [[nodiscard]] ElementType type() const { return type_; }
   [[nodiscard]] Backend backend() const { return recipe_.backend; }

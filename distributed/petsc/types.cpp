@@ -134,6 +134,17 @@ PetscErrorCode retrieve_values(Mat matrix) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/// PETSc 3.24 does not read this option itself.
+PetscErrorCode take_vector_type(Mat matrix) {
+  std::array<char, 256> type{};
+  PetscBool is_set = PETSC_FALSE;
+  PetscFunctionBegin;
+  PetscCall(PetscOptionsGetString(object(matrix)->options, object(matrix)->prefix, "-mat_vec_type",
+                                  type.data(), type.size(), &is_set));
+  if (is_set) PetscCall(MatSetVecType(matrix, type.data()));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 template <bool IsSpread>
 struct Type {
   static constexpr const char* parent = IsSpread ? MATMPIAIJ : MATSEQAIJ;
@@ -150,6 +161,7 @@ struct Type {
     PetscCall(PetscObjectComposeFunction(object(matrix), retrieve_values_name, retrieve_values));
     const std::string converter = std::string("MatConvert_") + parent + '_' + name + "_C";
     PetscCall(PetscObjectComposeFunction(object(matrix), converter.c_str(), convert));
+    PetscCall(take_vector_type(matrix));
     PetscCall(PetscObjectChangeTypeName(object(matrix), name));
     PetscFunctionReturn(PETSC_SUCCESS);
   }

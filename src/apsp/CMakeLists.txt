@@ -1,6 +1,6 @@
 target_sources(warpfit PRIVATE candidates.cpp features.cpp graph.cpp lists.cpp plan.cpp potentials.cpp reduce.cpp
                                routes.cpp solver.cpp stream_pairs.cpp stream_rows.cpp unplanned.cpp)
-target_sources(warpfit PRIVATE share.cpp stream_centralities.cpp)
+target_sources(warpfit PRIVATE share.cpp stream_centralities.cpp sums_cpu.cpp)
 warpfit_both_sides(finish.cpp load.cpp matrix.cpp trace.cpp)
 
 # Searches from each source.

@@ -7,7 +7,6 @@ namespace warpfit::WARPFIT_SIDE {
 namespace {
 
 using apsp::Rows;
-using apsp::Sums;
 
 WARPFIT_KERNEL void copy_element(void* to, std::int64_t i, const void* from, std::int64_t j, int bytes) {
   if (bytes == 8) {
@@ -74,7 +73,9 @@ void transpose_rows(Stream stream, Rows from, Rows to, std::int64_t rows) {
   });
 }
 
+#ifdef __CUDACC__
 void reduce_rows(Stream stream, const apsp::Frame& frame, apsp::Numbers numbers, Centrality* result) {
+  using apsp::Sums;
   const auto add = [=] WARPFIT_KERNEL(Sums & sums, std::int64_t row, std::int64_t column, double distance) {
     if (distance != 0 || !frame.is_own(row, column)) sums.add(distance);
   };
@@ -82,6 +83,7 @@ void reduce_rows(Stream stream, const apsp::Frame& frame, apsp::Numbers numbers,
     *result++ = sums.result();
   }
 }
+#endif
 
 apsp::Compacted compact(Stream stream, const apsp::Compaction& compaction) {
   const apsp::Compaction given = compaction;

@@ -26,6 +26,9 @@ struct Reduced {
   /// Where potentials round, each arc's own weight. Distances are then added up anew along their routes.
   std::vector<double> own_weights;
 
+  std::int64_t shares = 1;  ///< The method is planned for one of so many equal shares of the rows.
+
+  [[nodiscard]] std::int64_t share_rows() const { return (rows() + shares - 1) / shares; }
   [[nodiscard]] std::int64_t first_copy() const { return graph.vertices - std::ssize(copied); }
   [[nodiscard]] std::int64_t rows() const { return std::ssize(sources); }
   [[nodiscard]] std::int64_t columns() const { return targets ? std::ssize(*targets) : first_copy(); }

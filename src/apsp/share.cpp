@@ -36,32 +36,42 @@ bool divides_by_rows(const std::string& candidate) {
   return !candidate.starts_with("floyd-warshall") && !candidate.starts_with("squaring");
 }
 
-Share::Share(const GraphView& graph, ApspOptions options, const Recipe& recipe) {
+bool may_plan_for_share(const Reduced& reduced, const ApspOptions& options) {
+  return is_integer(reduced.graph.type) && options.planning == Planning::estimate &&
+         !(options.pairs && reduced.limit < infinity<double>);
+}
+
+Share::Share(const GraphView& graph, ApspOptions options, const Recipe& recipe, int processes)
+    : processes_(processes) {
   Reduced reduced =
       reduce(graph, options, resolve(recipe.backend) == Backend::cuda ? Memory::device : Memory::host);
   options.sources = options.targets = std::nullopt;
-  options.candidate = recipe.candidate;
+  if (may_plan_for_share(reduced, options)) {
+    reduced.shares = processes;
+  } else {
+    options.candidate = recipe.candidate;
+  }
   options.planning = Planning::estimate;
   try {
     solver_ = std::make_unique<Solver>(std::move(reduced), options,
                                        recipe.transposed ? Transposing::always : Transposing::never);
   } catch (const InputError&) {
-    throw LimitError("the plan '" + recipe.candidate + "' does not fit in a budget of " +
+    throw LimitError("the plan '" + options.candidate + "' does not fit in a budget of " +
                      format_bytes(static_cast<double>(options.budget_bytes)));
   }
 }
 
 Share::~Share() = default;
 
-std::int64_t Share::block_rows(int processes) const {
+std::int64_t Share::block_rows() const {
   const Reduced& reduced = solver_->reduced();
   const bool on_gpu = reduced.home.memory == Memory::device;
   std::int64_t most = solver_->block_rows(bytes_of(reduced.answer), false);
   // A GPU may round differently when all the rows are one block, as they would then be for a whole plan.
   if (rows() == 0 || (on_gpu && most >= rows())) return most;
   if (solver_->is_sparse()) most = std::max(most, sure_pair_rows(*solver_));
-  const std::int64_t turns = std::max(divide_up(rows(), most * processes), on_gpu ? 1 : least_turns);
-  const std::int64_t even = divide_up(rows(), turns * processes);
+  const std::int64_t turns = std::max(divide_up(rows(), most * processes_), on_gpu ? 1 : least_turns);
+  const std::int64_t even = divide_up(rows(), turns * processes_);
   return std::min(most, round_up(even, on_gpu ? solver_->batch() : std::min(cpu_lanes, solver_->batch())));
 }
 
@@ -80,6 +90,7 @@ void Share::for_each_centrality(RowRanges ranges, const TakeCentralities& take) 
 
 std::int64_t Share::rows() const { return solver_->reduced().rows(); }
 std::int64_t Share::columns() const { return solver_->reduced().columns(); }
+std::int64_t Share::priced_rows() const { return solver_->reduced().share_rows(); }
 const Explanation& Share::explain() const { return solver_->explanation(); }
 
 }  // namespace warpfit::apsp

@@ -100,7 +100,7 @@ Method Solver::plan(Explanation& explanation) const {
                         .profile = card_ != nullptr                         ? *card_
                                    : reduced_.home.memory == Memory::device ? gpu_profile()
                                                                             : cpu_profile(),
-                        .rows = reduced_.rows(),
+                        .rows = reduced_.share_rows(),
                         .block_type = block_type(),
                         .limit = reduced_.working_limit(),
                         .sparse = options_.pairs && reduced_.working_limit() < infinity<double>,
@@ -143,7 +143,7 @@ std::int64_t Solver::block_rows(int held_bytes, bool predecessors) const {
   const double good_bytes = reduced_.home.memory == Memory::device ? gpu_block_bytes : cpu_block_bytes;
   const auto allowed = static_cast<std::int64_t>(static_cast<double>(block_budget()) / row_bytes);
   std::int64_t rows = std::min(allowed, std::max(batch(), static_cast<std::int64_t>(good_bytes / row_bytes)));
-  if (rows >= reduced_.rows()) return std::max<std::int64_t>(reduced_.rows(), 1);
+  if (rows >= reduced_.share_rows()) return std::max<std::int64_t>(reduced_.share_rows(), 1);
   if (rows > batch()) rows -= rows % batch();
   return std::max<std::int64_t>(rows, 1);
 }

@@ -15,7 +15,9 @@ def test_a_program_gets_the_type_by_its_options(launch, device, ranks):
         if b"libcudart" not in launch.run(0, "ldd", launch.build / "petsc_test").stdout:
             pytest.skip("PETSc was built without CUDA")
         options = ["-mat_vec_type", "cuda", "-use_gpu_aware_mpi", "0"]
-    assert b"and with AIJ" in launch.run(ranks, *command(launch, *options)).stdout
+    text = launch.run(ranks, *command(launch, *options)).stdout
+    assert b"and with AIJ" in text
+    assert (b"SKIPPED" in text) == (device == "cpu")
 
 
 def test_options_reach_the_plan(launch):

@@ -61,6 +61,12 @@ def test_every_result_is_that_of_one_process(launch, device, case):
     assert_same(launch, [3], "--device", device, *BUDGET, *CASES[case])
 
 
+@pytest.mark.parametrize("options", [["-o", "d.npy", "--predecessors", "p.npy"], ["--centrality", "-o", "c.csv"]])
+def test_ranks_that_plan_for_their_share_of_exact_sums_give_the_same_bits(launch, device, options):
+    write_roads("g.csv", 31, whole=True)
+    assert_same(launch, [3], "--device", device, *options)
+
+
 def test_a_cubic_method_works_on_ranks_that_lack_the_first_row(launch, device):
     write_roads("g.csv", 17)
     assert_same(launch, [2], "--device", device, "--candidate", "floyd-warshall", "-o", "d.npy")

@@ -15,6 +15,7 @@ add_executable(
   advise.cpp
   advise_report.cpp
   apsp.cpp
+  apsp_cluster.cpp
   apsp_ranks.cpp
   apsp_results.cpp
   bfs.cpp

@@ -106,6 +106,7 @@ void check_apsp_files(const ApspCommand& command) {
 
 void run(const ApspCommand& command) {
   check_apsp_files(command);
+  check_cluster_options(command.cluster, command, command.pairs || !command.path.empty());
   const CudaStart cuda_start(command.backend);
   Summary summary(command, "apsp", "the whole run, and the measured one includes writing the result");
   GraphInput input = command.graph;
@@ -134,8 +135,11 @@ void run(const ApspCommand& command) {
        .pairs = wants_pairs(command),
        .budget_bytes = command.budget_bytes});
   if (command.card) {
-    summary.add_forecast(with_view(
-        command, graph, [&](const GraphView& view) { return forecast_apsp(*command.card, view, options); }));
+    with_view(command, graph, [&, &card = *command.card](const GraphView& view) {
+      if (command.cluster.gpus > 0)
+        return add_cluster_forecast(card, view, options, command.cluster, summary);
+      summary.add_forecast(forecast_apsp(card, view, options));
+    });
     return summary.print();
   }
   cuda_start.wait();
@@ -193,6 +197,7 @@ void add_apsp(Grammar& parent, distributed::Ranks* ranks) {
   add_weight_options(grammar, command.graph, command.unweighted);
   grammar.size("--budget", command.budget_bytes,
                "Working memory, such as 2GB; up to half of the memory unless given");
+  add_cluster_options(grammar, command.cluster);
   command.ranks = ranks;
   grammar.flag("--restart", command.restart,
                "Under mpirun, discard an unfinished run instead of resuming it");

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "apsp_cluster.hpp"
 #include "graph_input.hpp"
 #include "io/vertex_ids.hpp"
 #include "mpi/spread_plan.hpp"
@@ -30,6 +31,7 @@ struct ApspCommand : CommonOptions {
   std::size_t budget_bytes = 0;
   distributed::Ranks* ranks = nullptr;  ///< Null unless a launcher started the command.
   bool restart = false;
+  ClusterOptions cluster;
 };
 
 using PathPlan = std::variant<ApspPlan, distributed::SpreadPlan>;

@@ -9,6 +9,7 @@ namespace warpfit::cli {
 
 std::string format_time(double us) {
   if (us < 999.5) return fmt::format("{:.3g} us", us);
+  if (us >= 6000e6) return fmt::format("{:.1f} h", us / 3600e6);
   return us < 999.5e3 ? fmt::format("{:.3g} ms", us / 1e3) : fmt::format("{:.2f} s", us / 1e6);
 }
 

@@ -10,6 +10,9 @@
 
 namespace warpfit::apsp {
 
+/// The rows to hand out at a time, so that so many processes finish together.
+std::int64_t dealt_rows(const Solver& solver, std::int64_t processes);
+
 /// Starts a run over the ranges, and cuts them into blocks of at most so many rows.
 std::vector<RowRange> start_run(Solver& solver, RowRanges ranges, std::int64_t most_rows);
 

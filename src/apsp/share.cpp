@@ -41,6 +41,18 @@ bool may_plan_for_share(const Reduced& reduced, const ApspOptions& options) {
          !(options.pairs && reduced.limit < infinity<double>);
 }
 
+std::int64_t dealt_rows(const Solver& solver, std::int64_t processes) {
+  const Reduced& reduced = solver.reduced();
+  const bool on_gpu = solver.is_for_gpu();
+  std::int64_t most = solver.block_rows(bytes_of(reduced.answer), false);
+  // A GPU may round differently when all the rows are one block, as they would then be for a whole plan.
+  if (reduced.rows() == 0 || (on_gpu && most >= reduced.rows())) return most;
+  if (solver.is_sparse()) most = std::max(most, sure_pair_rows(solver));
+  const std::int64_t turns = std::max(divide_up(reduced.rows(), most * processes), on_gpu ? 1 : least_turns);
+  const std::int64_t even = divide_up(reduced.rows(), turns * processes);
+  return std::min(most, round_up(even, on_gpu ? solver.batch() : std::min(cpu_lanes, solver.batch())));
+}
+
 Share::Share(const GraphView& graph, ApspOptions options, const Recipe& recipe, int processes)
     : processes_(processes) {
   Reduced reduced =
@@ -63,17 +75,7 @@ Share::Share(const GraphView& graph, ApspOptions options, const Recipe& recipe, 
 
 Share::~Share() = default;
 
-std::int64_t Share::block_rows() const {
-  const Reduced& reduced = solver_->reduced();
-  const bool on_gpu = reduced.home.memory == Memory::device;
-  std::int64_t most = solver_->block_rows(bytes_of(reduced.answer), false);
-  // A GPU may round differently when all the rows are one block, as they would then be for a whole plan.
-  if (rows() == 0 || (on_gpu && most >= rows())) return most;
-  if (solver_->is_sparse()) most = std::max(most, sure_pair_rows(*solver_));
-  const std::int64_t turns = std::max(divide_up(rows(), most * processes_), on_gpu ? 1 : least_turns);
-  const std::int64_t even = divide_up(rows(), turns * processes_);
-  return std::min(most, round_up(even, on_gpu ? solver_->batch() : std::min(cpu_lanes, solver_->batch())));
-}
+std::int64_t Share::block_rows() const { return dealt_rows(*solver_, processes_); }
 
 void Share::for_each_block(RowRanges ranges, bool predecessors,
                            const std::function<void(const RowBlock&)>& take) {

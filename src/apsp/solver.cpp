@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "apsp/candidates.hpp"
+#include "apsp/eliminate/layout.hpp"
 #include "apsp/routes.hpp"
 #include "core/element.hpp"
 #include "core/host_memory.hpp"
@@ -30,6 +31,12 @@ std::vector<Feature> named_features(const Reduced& reduced) {
 
 std::string name_of(ElementType type) {
   return (is_integer(type) ? "i" : "f") + std::to_string(8 * bytes_of(type));
+}
+
+/// Only elimination's batch is known before it is built.
+Method unbuilt(const std::string& candidate) {
+  return {.batch = candidate.starts_with("eliminate") ? eliminate::strip_lanes : 1,
+          .description = "not built"};
 }
 
 }  // namespace
@@ -118,7 +125,7 @@ Method Solver::plan(Explanation& explanation) const {
   explanation.features = named_features(reduced_);
   const std::size_t chosen =
       choose(problem.profile, candidates, {options_.runs, empty ? "" : options_.candidate}, explanation);
-  Method method = card_ != nullptr ? Method{.description = "not built"} : candidates[chosen].build();
+  Method method = card_ != nullptr ? unbuilt(candidates[chosen].name) : candidates[chosen].build();
   explanation.layout = method.description + "; sums in " + name_of(reduced_.graph.type);
   if (!reduced_.potentials.empty()) explanation.layout += ", with potentials for negative weights";
   explanation.bytes = method.bytes;
@@ -140,7 +147,7 @@ std::int64_t Solver::block_rows(int held_bytes, bool predecessors) const {
     throw LimitError("one row needs " + format_bytes(row_bytes) + ", and the budget is " +
                      format_bytes(static_cast<double>(options_.budget_bytes)));
   }
-  const double good_bytes = reduced_.home.memory == Memory::device ? gpu_block_bytes : cpu_block_bytes;
+  const double good_bytes = is_for_gpu() ? gpu_block_bytes : cpu_block_bytes;
   const auto allowed = static_cast<std::int64_t>(static_cast<double>(block_budget()) / row_bytes);
   std::int64_t rows = std::min(allowed, std::max(batch(), static_cast<std::int64_t>(good_bytes / row_bytes)));
   if (rows >= reduced_.share_rows()) return std::max<std::int64_t>(reduced_.share_rows(), 1);

@@ -59,6 +59,9 @@ class Solver {
   /// The rows for each call of `write`, if the caller holds so many bytes for each entry of them.
   [[nodiscard]] std::int64_t block_rows(int held_bytes, bool predecessors) const;
 
+  /// Also for a card that is not there.
+  [[nodiscard]] bool is_for_gpu() const { return card_ != nullptr || reduced_.home.memory == Memory::device; }
+
   /// Whether `reach` can be used.
   [[nodiscard]] bool reaches() const { return method_.reach && reduced_.working_limit() < infinity<double>; }
   [[nodiscard]] bool is_sparse() const { return options_.pairs && reaches(); }

@@ -61,7 +61,9 @@ def test_every_result_is_that_of_one_process(launch, device, case):
     assert_same(launch, [3], "--device", device, *BUDGET, *CASES[case])
 
 
-@pytest.mark.parametrize("options", [["-o", "d.npy", "--predecessors", "p.npy"], ["--centrality", "-o", "c.csv"]])
+@pytest.mark.parametrize(
+    "options", [["-o", "d.npy", "--predecessors", "p.npy"], ["--centrality", "-o", "c.csv"]]
+)
 def test_ranks_that_plan_for_their_share_of_exact_sums_give_the_same_bits(launch, device, options):
     write_roads("g.csv", 31, whole=True)
     assert_same(launch, [3], "--device", device, *options)

@@ -82,8 +82,9 @@ def test_centralities_resume_too(launch):
     assert_as_alone(launch, *options, output="c.csv")
 
 
-def test_a_full_disk_keeps_the_old_result_and_the_finished_blocks(launch, device):
-    write_roads("g.csv", 49)
+@pytest.mark.parametrize("whole", [False, True])
+def test_a_full_disk_keeps_the_old_result_and_the_finished_blocks(launch, device, whole):
+    write_roads("g.csv", 49, whole)
     Path("d.npy").write_text("old")
     message = fill_the_disk(launch, device=device)
     assert "rank 1: cannot write" in message

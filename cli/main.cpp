@@ -2,6 +2,7 @@
 #include <iostream>
 #include <new>
 
+#include "core/quota.hpp"
 #include "mpi/launch.hpp"
 #include "mpi/spread_plan.hpp"
 #include "subcommands.hpp"
@@ -47,6 +48,7 @@ int run(int argc, char** argv, distributed::Ranks* ranks) {
 int main(int argc, char** argv) {
   using namespace warpfit::cli;
   clean_up_at_any_end();
+  warpfit::on_cpu::keep_threads_within_quota();
   std::unique_ptr<warpfit::distributed::Ranks> ranks;
   try {
     ranks = warpfit::distributed::join(argc, argv);

@@ -1,5 +1,8 @@
 target_sources(warpfit PRIVATE converge.cpp forecast.cpp loop_cpu.cpp plan.cpp products.cpp)
 warpfit_both_sides(cg.cpp offers.cpp pagerank.cpp symmetry.cpp)
+# A sweep runs on vectors only once the tests of its state have been moved out of its loop.
+set_source_files_properties(cg.cpp pagerank.cpp TARGET_DIRECTORY warpfit
+                            PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:--param=max-unswitch-insns=1000>)
 if(WARPFIT_HAS_CUDA)
   target_sources(warpfit PRIVATE plan_gpu.cu)
 

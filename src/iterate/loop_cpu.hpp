@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "core/shares.hpp"
 #include "core/side.hpp"
 #include "iterate/products.hpp"
 
@@ -50,20 +51,34 @@ class Loop {
 
  private:
   static constexpr std::int64_t chunk_rows = 2048;  ///< Fixed, so that the sums do not depend on the threads.
-  static constexpr int ways = 4;                    ///< Sums that do not wait for each other.
+  static constexpr int strip_rows = 256;            ///< Their terms stay in the first cache.
+  static constexpr int ways = 8;                    ///< Sums that do not wait for each other.
 
-  /// The state and the step are copies, which no store can change.
-  template <class T, class Step>
-  static void sweep(const Step step, const State state, const T* product, std::int64_t row, std::int64_t end,
-                    double* totals) {
-    double sums[ways][Step::sums]{};
-    for (; row + ways <= end; row += ways) {
-#pragma GCC unroll 4
-      for (int way = 0; way < ways; ++way)
-        step.row(state, row + way, product != nullptr ? product[row + way] : T{}, sums[way]);
+  /// The state and the step are copies, which no store can change. Rows do not depend on each other, and
+  /// their terms are added afterwards, so that both loops run on vectors.
+  template <bool Multiplies, class T, class Step>
+  static void sweep(const Step step, const State state, const T* product, std::uint32_t first,
+                    std::uint32_t end, double* totals) {
+    double sums[Step::sums][ways]{};
+    for (; first < end; first += strip_rows) {
+      double terms[Step::sums][strip_rows];
+      const std::uint32_t last = std::min(first + strip_rows, end);
+#pragma GCC ivdep
+      for (std::uint32_t row = first, i = 0; row < last; ++row, ++i) {
+        double own[Step::sums];
+        std::fill_n(own, Step::sums, -0.0);  // Adding to it costs nothing.
+        step.row(state, row, Multiplies ? product[row] : T{}, own);
+        for (int k = 0; k < Step::sums; ++k) terms[k][i] = own[k];
+      }
+      const auto count = static_cast<int>(last - first);
+      for (int k = 0; k < Step::sums; ++k) {
+        std::fill(terms[k] + count, terms[k] + round_up(count, ways), 0);
+        for (int i = 0; i < count; i += ways) {
+          for (int way = 0; way < ways; ++way) sums[k][way] += terms[k][i + way];
+        }
+      }
     }
-    for (; row < end; ++row) step.row(state, row, product != nullptr ? product[row] : T{}, sums[0]);
-    for (int k = 0; k < Step::sums; ++k) totals[k] = (sums[0][k] + sums[1][k]) + (sums[2][k] + sums[3][k]);
+    for (int k = 0; k < Step::sums; ++k) totals[k] = std::accumulate(sums[k], sums[k] + ways, 0.0);
   }
 
   template <class T, class Step, int Vectors>
@@ -71,11 +86,12 @@ class Loop {
     const auto* product = static_cast<const T*>(plan_.multiply(index));
     const std::int64_t chunks = divide_up(pass.rows, chunk_rows);
     partials_.resize(chunks * Step::sums);
-#pragma omp parallel for schedule(static) if (plan_.threaded)
-    for (std::int64_t chunk = 0; chunk < chunks; ++chunk) {
-      sweep(pass.step, state, product, chunk * chunk_rows, std::min(pass.rows, (chunk + 1) * chunk_rows),
-            &partials_[chunk * Step::sums]);
-    }
+    in_shares(plan_.threaded ? omp_get_max_threads() : 1, [&](int share, int shares) {
+      for (std::int64_t chunk = chunks * share / shares; chunk < chunks * (share + 1) / shares; ++chunk) {
+        sweep<(Vectors > 0)>(pass.step, state, product, chunk * chunk_rows,
+                             std::min(pass.rows, (chunk + 1) * chunk_rows), &partials_[chunk * Step::sums]);
+      }
+    });
     double totals[Step::sums]{};
     for (std::size_t i = 0; i < partials_.size(); ++i) totals[i % Step::sums] += partials_[i];
     return pass.step.finish(state, totals);

@@ -1,10 +1,9 @@
 // What the CPU's kernels share: dividing a product among threads, and adding up the parts of long rows.
 #pragma once
 
-#include <omp.h>
-
 #include <array>
 
+#include "core/shares.hpp"
 #include "model/interval.hpp"
 #include "spmv/parts.hpp"
 
@@ -43,13 +42,7 @@ void multiply_in_shares(Operands<K> operands, int threads, std::int64_t parts, F
   std::array<PartSlot, most_parts> slots;
   std::fill_n(slots.begin(), parts, PartSlot{});
   operands.scratch = slots.data();
-  if (threads > 1) threads = std::min(threads, omp_get_max_threads());
-  if (threads == 1) {
-    f(operands, 0, 1);
-  } else {
-#pragma omp parallel num_threads(threads)
-    f(operands, omp_get_thread_num(), omp_get_num_threads());
-  }
+  in_shares(threads, [&](int share, int shares) { f(operands, share, shares); });
   for (std::int64_t i = 0; i < parts;) {
     const std::uint32_t row = slots[i].row;
     typename K::Sum sum{};

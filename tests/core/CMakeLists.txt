@@ -1,4 +1,4 @@
-warpfit_test(core_test gpu_test.cpp groups_test.cpp placement_test.cpp views_test.cpp)
+warpfit_test(core_test gpu_test.cpp groups_test.cpp placement_test.cpp shares_test.cpp views_test.cpp)
 if(WARPFIT_HAS_CUDA)
   add_library(old_driver MODULE old_driver.cpp)
   set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1

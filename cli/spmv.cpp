@@ -13,6 +13,7 @@
 #include "files.hpp"
 #include "matrix_input.hpp"
 #include "output.hpp"
+#include "spmv/unplanned.hpp"
 #include "subcommands.hpp"
 #include "summary.hpp"
 #include "timing.hpp"
@@ -78,10 +79,28 @@ double norm(const io::Storage<T>& y) {
 }
 
 /// A user who asks only for the result wants it soon. Any other wants to see how fast the product can be.
-std::int64_t products_of(const SpmvCommand& command) {
-  const bool is_study = command.output.empty() || command.explain || command.json ||
-                        !command.report.empty() || command.planning == Planning::measure;
-  return command.products > 0 || is_study ? command.products : 1;
+bool is_study(const SpmvCommand& command) {
+  return command.output.empty() || command.explain || command.json || !command.report.empty() ||
+         command.planning == Planning::measure;
+}
+
+template <class T>
+void find_product(const SpmvCommand& command, const MatrixView& matrix, Span<const T> x, Span<T> y,
+                  Summary& summary) {
+  const auto options = plan_options<SpmvOptions>(
+      command, {.products = command.products > 0 || is_study(command) ? command.products : 1});
+  Stopwatch stopwatch;
+  if (const auto explanation =
+          is_study(command) ? std::nullopt : spmv::multiply_unplanned(matrix, options, x, y.data)) {
+    if (wants_summary(command)) summary.add_plan(*explanation, Backend::cpu, 0, stopwatch.lap_us());
+    return;
+  }
+  const SpmvPlan<T> plan(matrix, options);
+  const double planning_us = stopwatch.lap_us();
+  plan.multiply(x, y);
+  if (!wants_summary(command)) return;
+  summary.add_plan(plan.explain(), plan.backend(), planning_us,
+                   measure_product_us<T>(plan, x, y, stopwatch.lap_us()));
 }
 
 template <class T>
@@ -98,20 +117,10 @@ void multiply(const SpmvCommand& command, const Inputs& inputs, const std::strin
         forecast_spmv(*command.card, matrix.view(), element_type<T>(),
                       plan_options<SpmvOptions>(command, {.products = command.products})));
   }
-  Stopwatch stopwatch;
-  const SpmvPlan<T> plan(matrix.view(),
-                         plan_options<SpmvOptions>(command, {.products = products_of(command)}));
-  const double planning_us = stopwatch.lap_us();
-
   const io::Storage<T> x = values_or_ones<T>(inputs.x, matrix.columns);
   io::Storage<T> y(matrix.rows);
-  stopwatch.lap_us();
-  plan.multiply(x, y);
-  const double first_us = stopwatch.lap_us();
-
+  find_product<T>(command, matrix.view(), x, y, summary);
   if (wants_summary(command)) {
-    summary.add_plan(plan.explain(), plan.backend(), planning_us,
-                     measure_product_us<T>(plan, x, y, first_us));
     const char* product = command.adjoint ? "A^H x" : command.transpose ? "A^T x" : "A x";
     const double y_norm = norm(y);
     summary.add("y",

@@ -1,4 +1,4 @@
-target_sources(warpfit PRIVATE engine.cpp forecast.cpp plan.cpp trial.cpp)
+target_sources(warpfit PRIVATE engine.cpp forecast.cpp plan.cpp trial.cpp unplanned.cpp)
 warpfit_both_sides(features.cpp planning.cpp values.cpp)
 add_subdirectory(csr)
 add_subdirectory(sliced)

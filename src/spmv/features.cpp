@@ -60,18 +60,21 @@ struct Runs {
 };
 
 /// Each run marks its sectors in a bitmap of its own, which has room enough that few collide.
-void count_sectors(Stream stream, const CsrView& csr, Runs runs, std::uint64_t* sectors) {
+void count_sectors([[maybe_unused]] Stream stream, const CsrView& csr, Runs runs, std::uint64_t* sectors) {
   const int bitmap_bits = std::max(bits_for(runs.length) + 4, 5);
   const std::int64_t words = (1 << bitmap_bits) / 32;
+  const int sector_bits = bits_for(32 / bytes_of(csr.type));
+  const auto bit_of = [=] WARPFIT_KERNEL(std::int64_t run, std::int64_t i) {
+    return hash_bits(csr.column[csr.entries / runs.count * run + i] >> sector_bits, bitmap_bits);
+  };
+#ifdef __CUDACC__
   const Temporary<std::uint32_t> bitmaps(stream, runs.count * words);
   std::uint32_t* bitmap = bitmaps.data();
   fill(stream, bitmap, 0, runs.count * words * sizeof *bitmap);
-  const std::uint32_t per_sector = 32 / bytes_of(csr.type);
   for_each_chunk(stream, runs.count * runs.length, [=] WARPFIT_KERNEL(std::int64_t begin, std::int64_t end) {
     for (std::int64_t i = begin; i < end; ++i) {
       const std::int64_t run = i / runs.length;
-      const std::uint32_t column = csr.column[csr.entries / runs.count * run + i % runs.length];
-      const std::uint32_t bit = hash_bits(column / per_sector, bitmap_bits);
+      const std::uint32_t bit = bit_of(run, i % runs.length);
       atomic_or(&bitmap[run * words + bit / 32], 1U << bit % 32);
     }
   });
@@ -80,6 +83,18 @@ void count_sectors(Stream stream, const CsrView& csr, Runs runs, std::uint64_t* 
     for (std::int64_t i = begin; i < end; ++i) marked += count_lanes(bitmap[i]);
     atomic_add(sectors, marked);
   });
+#else
+  for (std::int64_t run = 0; run < runs.count; ++run) {
+    std::vector<std::uint32_t> bitmap(words);
+    std::uint64_t marked = 0;
+    for (std::int64_t i = 0; i < runs.length; ++i) {
+      const std::uint32_t bit = bit_of(run, i);
+      marked += ~bitmap[bit / 32] >> bit % 32 & 1;
+      bitmap[bit / 32] |= 1U << bit % 32;
+    }
+    *sectors += marked;
+  }
+#endif
 }
 
 /// The lines of x that a warp reads in one load, if each lane takes the entry `entry_of(lane)`.

@@ -9,7 +9,8 @@ namespace {
 
 /// Two sums, so that an addition need not wait for the one before it.
 template <class K>
-typename K::Sum sum_entries(const CsrView& csr, const Operands<K>& operands, EntryRange range) {
+[[gnu::always_inline]] inline typename K::Sum sum_entries(const CsrView& csr, const Operands<K>& operands,
+                                                          EntryRange range) {
   const auto* values = static_cast<const typename K::Stored*>(csr.values);
   const auto add = [&](typename K::Sum& sum, std::int64_t i) {
     sum.add_product(operands.decode(values[i]), operands.gather(csr.column[i]));

@@ -1,5 +1,7 @@
 #include "apsp/solver.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -147,7 +149,8 @@ std::int64_t Solver::block_rows(int held_bytes, bool predecessors) const {
     throw LimitError("one row needs " + format_bytes(row_bytes) + ", and the budget is " +
                      format_bytes(static_cast<double>(options_.budget_bytes)));
   }
-  const double good_bytes = is_for_gpu() ? gpu_block_bytes : cpu_block_bytes;
+  const double good_bytes =
+      is_for_gpu() ? gpu_block_bytes : cpu_block_bytes_per_thread * omp_get_max_threads();
   const auto allowed = static_cast<std::int64_t>(static_cast<double>(block_budget()) / row_bytes);
   std::int64_t rows = std::min(allowed, std::max(batch(), static_cast<std::int64_t>(good_bytes / row_bytes)));
   if (rows >= reduced_.share_rows()) return std::max<std::int64_t>(reduced_.share_rows(), 1);

@@ -12,7 +12,7 @@ namespace warpfit::apsp {
 
 /// Larger blocks gain little, and take longer to map and to reach their reader.
 inline constexpr double gpu_block_bytes = 512e6;
-inline constexpr double cpu_block_bytes = 32e6;
+inline constexpr double cpu_block_bytes_per_thread = 4e6;
 
 double answer_bytes(const Reduced& reduced);
 

@@ -90,7 +90,8 @@ def from_file(operation: str, solve: Solver, folder: Path) -> Array:
 def check(operation: str, given: Input, answer: Array, reference: Array, who: str) -> None:
     answer = np.asarray(answer, float).ravel()
     if operation == "solve":
-        residual = np.linalg.norm(given.vector - given.matrix @ answer) / np.linalg.norm(given.vector)
+        # Not by BLAS, whose threads would go on spinning during the next job.
+        residual = (((given.vector - given.matrix @ answer) ** 2).sum() / (given.vector**2).sum()) ** 0.5
         is_right = bool(residual < 2 * peers.RESIDUAL)
     elif operation == "pagerank":
         is_right = abs(answer - reference).sum() < 1e-9
@@ -130,7 +131,9 @@ def run_case(operation: str, shape: str, count: int, clock: Clock, folder: Path)
                 else np.load(folder / "answer.npy")
             ),
         )
-        timings["file peer"] = clock.python(lambda: from_file(operation, peers.PEERS[operation][peer], folder))
+        timings["file peer"] = clock.python(
+            lambda: from_file(operation, peers.PEERS[operation][peer], folder)
+        )
     row: Row = {"fastest": peer}
     for who, timing in timings.items():
         assert timing is not None
@@ -157,7 +160,11 @@ def line(row: Row) -> str:
 
 def summarize(rows: list[Row]) -> None:
     print("\nSpeed-up: geometric mean (worst). Memory: the most that a job adds, in MB.\n")
-    print("| Operation | Size | C++ | Python | Command | Memory: C++; peer | Command; peer |\n" + "|---" * 7 + "|")
+    print(
+        "| Operation | Size | C++ | Python | Command | Memory: C++; peer | Command; peer |\n"
+        + "|---" * 7
+        + "|"
+    )
     groups = defaultdict(list)
     for row in rows:
         groups[row["operation"], row["size"]].append(row)
@@ -181,7 +188,9 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1, help="a factor for the vertices or matrices")
     parser.add_argument("--peers", nargs="*", default=["igraph", "networkit", "rustworkx", "networkx"])
     parser.add_argument("--cpu-time", action="store_true", help="for one thread of a busy machine")
-    parser.add_argument("--warm", action="store_true", help="start CUDA before the clock, and let CuPy compete")
+    parser.add_argument(
+        "--warm", action="store_true", help="start CUDA before the clock, and let CuPy compete"
+    )
     options = parser.parse_args()
     os.environ["WARPFIT_HOME"] = "off"  # No stored profile.
     peers.load(["cupy"] if options.warm and warpfit.has_gpu() else options.peers)

@@ -121,7 +121,9 @@ def rustworkx_paths(matrix: Matrix, sources: Array) -> Callable[[], Array]:
     graph = rustworkx.PyDiGraph()
     graph.add_nodes_from(range(matrix.shape[0]))
     starts, ends = matrix.tocoo().coords
-    graph.extend_from_weighted_edge_list(zip(starts.tolist(), ends.tolist(), matrix.data.tolist(), strict=True))
+    graph.extend_from_weighted_edge_list(
+        zip(starts.tolist(), ends.tolist(), matrix.data.tolist(), strict=True)
+    )
     rows = [rustworkx.dijkstra_shortest_path_lengths(graph, source, float) for source in sources.tolist()]
     return lambda: table_of(rows, sources, matrix.shape[0])
 
@@ -149,7 +151,9 @@ def table_of(rows: list[Any], sources: Array, vertices: int) -> Array:
 
 PATHS: dict[str, Solver] = {
     "scipy": lambda matrix, sources: csgraph.dijkstra(matrix, indices=sources),
-    "igraph": lambda matrix, sources: igraph_of(matrix).distances(sources.tolist(), weights=matrix.data.tolist()),
+    "igraph": lambda matrix, sources: igraph_of(matrix).distances(
+        sources.tolist(), weights=matrix.data.tolist()
+    ),
     "networkit": networkit_paths,
     "rustworkx": rustworkx_paths,
     "networkx": networkx_paths("single_source_dijkstra_path_length"),

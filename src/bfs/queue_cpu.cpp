@@ -80,9 +80,10 @@ class QueueSearcher final : public Searcher {
 
 std::unique_ptr<Searcher> plan_queue(const GraphView& graph, const BfsOptions& options,
                                      Explanation& explanation) {
-  // The other lists cost one thread as much as so many searches.
+  // The other lists cost one thread as much as so many searches. Only for a large graph do more threads
+  // make up for that.
   constexpr std::int64_t searches_for_lists = 4;
-  const auto threads = threads_for(static_cast<std::int64_t>(std::max(graph.from.size, graph.to.size)));
+  const auto threads = threads_for(static_cast<std::int64_t>(std::max(graph.from.size, graph.to.size)) / 32);
   const bool is_few = options.runs > 0 && options.runs <= searches_for_lists / threads;
   if (options.candidate.empty() ? !is_few : options.candidate != "queue") return nullptr;
 

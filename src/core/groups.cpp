@@ -251,6 +251,7 @@ std::int64_t Groups<Payload>::make_sets(bool keeps_own, const bool* is_barred) c
 }
 
 template struct Groups<std::uint32_t>;
+template struct Groups<float>;
 template struct Groups<double>;
 
 }  // namespace warpfit::on_cpu

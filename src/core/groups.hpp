@@ -16,7 +16,7 @@ struct KeyedPairs {
       nullptr;  ///< Of the keys, if they are known to ascend. One way needs no `key` then.
 };
 
-/// Arrays of the caller's, with room for every pair. Payload is std::uint32_t or double.
+/// Arrays of the caller's, with room for every pair. Payload is std::uint32_t, float or double.
 template <class Payload>
 struct Groups {
   std::int64_t count = 0;

@@ -9,6 +9,7 @@
 #include "core/csr.hpp"
 #include "core/element.hpp"
 #include "core/graph.hpp"
+#include "core/groups.hpp"
 #include "core/storage.hpp"
 #include "iterate/converge.hpp"
 
@@ -106,6 +107,20 @@ class Links {
                        std::to_string(read(stream, weights + *wrong)) +
                        ", but PageRank needs finite weights of at least 0");
     }
+#ifndef __CUDACC__
+    const std::int64_t arcs = (edges.undirected ? 2 : 1) * edges.count;
+    const Groups<T> in{edges.vertices, converter_.allocate<std::int64_t>(edges.vertices + 1),
+                       converter_.allocate<std::uint32_t>(arcs), converter_.allocate<T>(arcs)};
+    in.fill({edges.count, edges.to, edges.from, edges.undirected}, weights);
+    in.sort(edges.vertices);
+    for_each(stream, edges.undirected ? edges.vertices : 0, [=](std::int64_t vertex) {
+      for (std::int64_t i = in.offsets[vertex]; i < in.offsets[vertex + 1]; ++i) {
+        if (in.members[i] == vertex) in.payloads[i] /= 2;  // A loop is listed from both its ends.
+      }
+    });
+    return csr(edges.vertices, edges.vertices, on_side(in.offsets, edges.vertices + 1),
+               on_side(in.members, arcs), on_side(in.payloads, arcs));
+#else
     if (!edges.undirected) {
       return coo(edges.vertices, edges.vertices, on_side(edges.to, edges.count),
                  on_side(edges.from, edges.count), on_side(weights, edges.count));
@@ -123,6 +138,7 @@ class Links {
     });
     return coo(edges.vertices, edges.vertices, on_side(heads, arcs), on_side(tails, arcs),
                on_side(values, arcs));
+#endif
   }
 
   /// The totals are added in a fixed order: on the GPU, by a product with the transpose.

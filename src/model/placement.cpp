@@ -17,7 +17,7 @@
 namespace warpfit {
 namespace {
 
-constexpr double cuda_start_us = 500e3;         // With its end, when the process exits.
+constexpr double cuda_start_us = 350e3;         // With its end, when the process exits.
 constexpr double quickest_answer_us = 20;       // A launch, a copy and a wait.
 constexpr double gpu_planning_us = 1000;        // Of the smallest input.
 constexpr double pageable_bytes_per_us = 10e3;  // Between the device and memory that is not pinned.

@@ -72,7 +72,7 @@ def is_symmetric(shape: str) -> bool:
 
 @functools.cache
 def graph(shape: str, n: int) -> Matrix:
-    """CSR with no loops or repeats. Weights have two decimals, so that none of the narrow types holds them."""
+    """CSR with no loops or repeats. Weights have two decimals, so that no narrow type holds them."""
     random = np.random.default_rng(n)
     starts, ends = (each.astype(np.int32) for each in SHAPES[shape](n, random))
     if is_symmetric(shape):

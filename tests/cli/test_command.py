@@ -74,6 +74,12 @@ def test_a_type_that_would_lose_more_than_precision_is_refused(warpfit):
     assert "overflows" in warpfit.refusal(write_matrix("real general", "1 1 1\n1 1 1e50"), "--dtype", "f32")
 
 
+def test_a_result_alone_is_not_planned_for(warpfit):
+    assert b"plan    coo" in warpfit.run("spmv", "a.mtx", "--x", "x.txt", "-o", "y.npy").stdout
+    assert np.load("y.npy").tolist() == [21, 0, 430]
+    assert warpfit.summary("a.mtx", "-o", "y.npy", "--device", "cpu")["plan"]["name"] != "coo"
+
+
 def test_the_summary_says_what_was_read_planned_and_measured(warpfit):
     lines = warpfit.run("spmv", "a.mtx").stdout.decode().splitlines()
     assert [line.split()[0] for line in lines] == ["matrix", "x", "device", "plan", "time", "y"]

@@ -189,6 +189,8 @@ TEST_P(Cg, BadInputIsRefusedByName) {
     expect_failure<InputError>([&] { plan_of(a.view()); }, words);
   };
   refuses({2, 2, {0, 0, 1}, {0, 1, 1}, {4, 1, 4}}, "not symmetric: A(0, 1) is 1 but A(1, 0) is 0");
+  refuses({3, 3, {0, 0, 0, 1, 1, 1, 2, 2, 2}, {0, 1, 2, 0, 1, 2, 0, 1, 2}, {9, 1, 2, 2, 9, 1, 1, 2, 9}},
+          "not symmetric: A(0, 1) is 1 but A(1, 0) is 2");
   refuses({2, 2, {0, 1}, {0, 1}, {4, NAN}}, "not finite: A(1, 1)");
   refuses({2, 2, {0}, {0}, {4}}, "not positive definite: A(1, 1) is 0");
   refuses({2, 3}, "2 x 3");

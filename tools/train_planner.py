@@ -22,12 +22,13 @@ from boosting import SETTINGS, Reals, Rows, literals
 Run = dict[str, Any]
 
 FOLDS = 5
-COVERAGE = 0.92  # Of the runs in families left out.
+COVERAGE = 0.9  # Of the runs in families left out.
+MARGIN = 0.6  # Added to that, over the root of the number of cases: few cases give an unsteady quantile.
 LEVEL = 0.5  # The weight of an error that all candidates of a case share, which cannot change their order.
 FOCUS = 0.5  # A candidate that takes this much more time than the best counts for half.
 
 # How many trees, and their leaves. More of either lengthen planning.
-SIZES = {"spmv": (200, 64), "apsp": (200, 16), "bfs": (150, 12), "loops": (150, 12), "dense": (150, 8),
+SIZES = {"spmv": (200, 64), "apsp": (250, 20), "bfs": (150, 12), "loops": (150, 12), "dense": (250, 12),
          "chain": (150, 8)}  # fmt: skip
 
 # Trees cannot divide, so these are inputs of their own where both clues are there.
@@ -50,6 +51,7 @@ class Table:
     span: Reals  # Its half-width, as a share.
     case: Rows
     fold: Rows
+    emphasis: Reals
 
     def mean_by_case(self, values: Reals, weights: Reals, rows: Rows) -> Reals:
         case = self.case[rows]
@@ -87,13 +89,15 @@ def table_of(runs: list[Run]) -> Table:
         (high - low) / (high + low),
         np.unique([run["case"] for run in runs], return_inverse=True)[1],
         np.array([families.index(run["family"]) % FOLDS for run in runs]),
+        # Large dense runs are few, but the steadiest, and the ones that are worth predicting closely.
+        np.clip(us / 2000, 0.2, 10) if model_of(runs[0]) == "dense" else np.ones(len(us)),
     )
 
 
 def fit_correction(table: Table, trees: int, leaves: int, rows: Rows) -> lightgbm.Booster:
     """Of the logarithm of the time. The objective splits each error into the case's mean and the rest."""
     wanted = np.log(table.us / table.middle)[rows]
-    weights = 1 / (1 + (table.us / table.best_us - 1)[rows] / FOCUS) + 0.1
+    weights = (table.emphasis * (1 / (1 + (table.us / table.best_us - 1) / FOCUS) + 0.1))[rows]
 
     def objective(predicted: Reals, _: lightgbm.Dataset) -> tuple[Reals, Reals]:
         errors = predicted - wanted
@@ -150,7 +154,8 @@ def train(name: str, runs: list[Run]) -> str:
     spread = partial(fit_spread, table, errors)
     spreads = left_out(table, spread)
     # The least factor on the spreads that holds enough runs, beside those that the mappings hold already.
-    factor = max(0.5, float(np.quantile(np.where(errors > table.span, errors / spreads, 0), COVERAGE)))
+    coverage = min(1.0, COVERAGE + MARGIN / np.sqrt(table.case.max() + 1))
+    factor = max(0.5, float(np.quantile(np.where(errors > table.span, errors / spreads, 0), coverage)))
     print(
         f"| {name} | {table.case.max() + 1} | {len(runs)} | {share_of_best(table, table.middle):.3f} "
         f"| {share_of_best(table, predicted_us):.3f} | {np.median(np.abs(table.us / table.middle - 1)):.1%} "

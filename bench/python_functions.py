@@ -135,9 +135,9 @@ def numpy_cases(size: int) -> Iterator[Case]:
 def compare(found: Array, expected: Array) -> None:
     if isinstance(expected, dict) and isinstance(next(iter(expected.values())), float | int):
         assert found.keys() == expected.keys()
-        found, expected = [found[key] for key in expected], list(expected.values())
-        return np.testing.assert_allclose(found, expected, atol=1e-5)
-    if isinstance(expected, dict | set):
+        # NetworkX's PageRank stops once its ranks move by a mean of 1e-6.
+        assert sum(abs(found[key] - value) for key, value in expected.items()) <= 2e-6 * len(expected)
+    elif isinstance(expected, dict | set):
         assert found == expected
     elif isinstance(expected, tuple):
         np.testing.assert_equal(found, expected)
@@ -147,8 +147,9 @@ def compare(found: Array, expected: Array) -> None:
 
 
 def least_us(call: Call) -> tuple[float, Array]:
+    """The first call does not count alone: it may compile a kernel."""
     times: list[float] = []
-    while sum(times) < ENOUGH_SECONDS * (1 if len(times) > 1 else 3):
+    while len(times) < 2 or sum(times[1:]) < ENOUGH_SECONDS:
         result, start = None, time.perf_counter()
         result = call()
         times.append(time.perf_counter() - start)

@@ -7,8 +7,8 @@
 #include "apsp/unplanned.hpp"
 #include "arrays.hpp"
 #include "bfs/queue_order.hpp"
+#include "core/block_copy.hpp"
 #include "core/element.hpp"
-#include "core/side.hpp"
 
 namespace warpfit::python {
 namespace {
@@ -29,17 +29,16 @@ void copy_block(void* to, const Array& from, Stream stream) {
   const std::size_t bytes = from.size * bytes_of(from.type);
   if (bytes == 0) return;
   if (from.memory == Memory::device) return copy_bytes(to, from.data, bytes, stream);
-  on_cpu::copy(nullptr, to, from.data, bytes);
+  on_cpu::copy_block(to, from.data, bytes);
 }
 
 /// In host memory, `none` replaces the library's mark while the block is in the cache.
 void copy_predecessors(std::uint32_t* to, Span<const std::uint32_t> from, std::int32_t none, Stream stream) {
   if (from.memory == Memory::device) return copy_block(to, from, stream);
-  on_cpu::for_each_chunk(nullptr, static_cast<std::int64_t>(from.size),
-                         [=](std::int64_t begin, std::int64_t end) {
-                           std::replace_copy(from.data + begin, from.data + end, to + begin, no_predecessor,
-                                             static_cast<std::uint32_t>(none));
-                         });
+  on_cpu::for_each_stretch<std::uint32_t>(from.size, [=](std::size_t begin, std::size_t end) {
+    std::replace_copy(from.data + begin, from.data + end, to + begin, no_predecessor,
+                      static_cast<std::uint32_t>(none));
+  });
 }
 
 void fill_by_blocks(const ApspPlan& plan, const Distances& answer, Span<std::uint32_t> predecessors,

@@ -5,6 +5,7 @@
 
 #include "apsp/delivery.hpp"
 #include "apsp/routes.hpp"
+#include "core/block_copy.hpp"
 #include "core/element.hpp"
 #include "core/gpu.hpp"
 #include "core/host_memory.hpp"
@@ -127,7 +128,7 @@ void ApspPlan::distances(Distances answer, Span<std::uint32_t> predecessors) con
   apsp::stream_rows(state_->solver, state_->all_rows(), {Memory::host, traces}, [&](const RowBlock& block) {
     const std::int64_t done = block.first_row * columns();
     const auto copy = [&](void* to, const void* from, std::size_t size) {
-      answer.memory == Memory::host ? on_cpu::copy(nullptr, to, from, size) : copy_bytes(to, from, size);
+      answer.memory == Memory::host ? on_cpu::copy_block(to, from, size) : copy_bytes(to, from, size);
     };
     copy(first + done * bytes, block.distances.data, block.distances.size * bytes);
     if (traces) copy(predecessors.data + done, block.predecessors.data, block.predecessors.size * 4);

@@ -42,16 +42,16 @@ def trace(device, rng):
 
 
 def close(device, rng):
-    random, side = (rng, 3000) if device == "cpu" else (pytest.importorskip("cupy").random, 17_000)
+    random, side = (rng, 5000) if device == "cpu" else (pytest.importorskip("cupy").random, 17_000)
     warpfit.csgraph.floyd_warshall(random.uniform(1, 1.5, (side, side)), device=device)
 
 
 def remove_negative_weights(device, rng):
-    """Every edge leads to an earlier vertex, so there is no cycle, and potentials fall many times."""
-    starts = np.arange(1, 100_000).repeat(4)
-    ends = np.maximum(starts - rng.integers(1, 9, len(starts)), 0)
-    graph = scipy.sparse.coo_array((-rng.random(len(starts)), (starts, ends)), shape=(100_000, 100_000))
-    warpfit.csgraph.johnson(graph, indices=99_999, device=device)
+    """A grid whose edges lead to earlier vertices, so that there is no cycle, and potentials fall many times."""
+    graph = scipy.sparse.diags_array(
+        [-rng.random(10**6 - step) for step in (1, 1000)], offsets=[-1, -1000], shape=(10**6, 10**6)
+    )
+    warpfit.csgraph.johnson(graph, indices=10**6 - 1, device=device)
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ def close(device, rng):
 
 
 def remove_negative_weights(device, rng):
-    """A grid whose edges lead to earlier vertices, so that there is no cycle, and potentials fall many times."""
+    """A grid whose edges lead to earlier vertices, so it has no cycle, and potentials fall many times."""
     graph = scipy.sparse.diags_array(
         [-rng.random(10**6 - step) for step in (1, 1000)], offsets=[-1, -1000], shape=(10**6, 10**6)
     )

@@ -88,7 +88,7 @@ std::string draw_pattern(const Pattern& pattern, const std::string& title, const
   const double shown = std::clamp(aspect, 1 / most_oblong, most_oblong);
   std::string caption = join(format_number(pattern.rows), " by ", format_number(pattern.columns),
                              shown == aspect ? ". " : ", not to scale. ");
-  caption += dot_rows == 1 && dot_columns == 1
+  caption += dot_rows == 1 && dot_columns == 1 && std::ranges::max(counts) <= 1
                  ? "Each square is one " + entry.one + '.'
                  : join("A dot covers ", format_number(dot_rows), " by ", format_number(dot_columns),
                         ", and the darkest holds ", entry(std::ranges::max(counts)), '.');

@@ -41,7 +41,7 @@ polyline{fill:none;stroke:var(--mark);stroke-width:1.5;stroke-linejoin:round;str
 .plot{padding:.5em 1em 2.7em 2.8em}
 .plot .y{text-anchor:end}
 .plot .goal{stroke:var(--hot);stroke-dasharray:4 3}
-.interval{display:grid;grid-template-columns:minmax(0,4fr) minmax(0,5fr) minmax(0,4fr);gap:0 2em;align-items:center}
+.interval{display:grid;grid-template-columns:minmax(0,10fr) minmax(0,10fr) minmax(0,7fr);gap:0 2em;align-items:center}
 .interval svg{height:100%;min-height:2.2em}
 .interval rect{fill:var(--pale)}
 .interval b{color:var(--hot);font-weight:normal}

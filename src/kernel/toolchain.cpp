@@ -107,7 +107,7 @@ Workshop::~Workshop() {
 
 void Workshop::write(const std::string& name, const std::string& bytes) const {
   if (!(std::ofstream(path(name), std::ios::binary) << bytes << std::flush))
-    throw Error("cannot write " + path(name));
+    throw Error("cannot write " + path(name) + ": " + std::strerror(errno));
 }
 
 bool Workshop::run(std::vector<std::string> command, std::string& printed) const {

@@ -64,6 +64,17 @@ void check_written_ids(const io::VertexIds& ids) {
     require(read[vertex] == vertex, "written ids are read as the same vertices");
 }
 
+void check(const io::Graph& read) {
+  require(read.to.size() == read.edges() && (read.weights.empty() || read.weights.size() == read.edges()),
+          "each edge has two ends, and all or none a weight");
+  require(all_below(read.from, read.vertices()) && all_below(read.to, read.vertices()),
+          "the ends are vertices");
+  for (const std::uint32_t terminal : read.terminals)
+    require(terminal < read.vertices(), "terminals are vertices");
+  constexpr std::int64_t few = 200;
+  if (read.vertices() > 0 && read.vertices() < few) check_written_ids(read.ids);
+}
+
 const io::VertexIds& some_ids(unsigned kind) {
   static const std::vector<io::VertexIds> kinds{
       io::VertexIds(1, 9), io::VertexIds(std::vector<std::uint64_t>{0, 7, 900, UINT64_MAX - 1}),
@@ -88,19 +99,11 @@ void vector(std::string_view bytes) {
 }
 
 void graph(std::string_view bytes) {
-  const bool is_long = bytes.size() > 2 && bytes[0] == 'L' && bytes[1] == 'L';
-  const io::GraphOptions options = is_long ? io::GraphOptions{.weighted = true} : take_options(bytes);
-  const io::Graph read = is_long ? io::read_graph(lengthened(bytes.substr(2)), "g", options)
-                                 : io::read_graph(bytes, bytes.size() % 4 == 0 ? "g.graph" : "g", options);
-  require(read.to.size() == read.edges() && (read.weights.empty() || read.weights.size() == read.edges()),
-          "each edge has two ends, and all or none a weight");
-  require(all_below(read.from, read.vertices()) && all_below(read.to, read.vertices()),
-          "the ends are vertices");
-  for (const std::uint32_t terminal : read.terminals)
-    require(terminal < read.vertices(), "terminals are vertices");
-  constexpr std::int64_t few = 200;
-  if (read.vertices() > 0 && read.vertices() < few) check_written_ids(read.ids);
+  const io::GraphOptions options = take_options(bytes);
+  check(io::read_graph(bytes, bytes.size() % 4 == 0 ? "g.graph" : "g", options));
 }
+
+void long_graph(std::string_view bytes) { check(io::read_graph(lengthened(bytes), "g", {.weighted = true})); }
 
 void ids(std::string_view bytes) {
   const io::VertexIds& known = some_ids(take_byte(bytes));

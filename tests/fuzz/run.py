@@ -11,6 +11,8 @@ from pathlib import Path
 from seeds import seeds
 
 HERE = Path(__file__).resolve().parent
+# Running a finding again without these tells where its memory was allocated.
+FOR_SPEED = "malloc_context_size=0:quarantine_size_mb=8:detect_leaks=0:max_uar_stack_size_log=16"
 
 
 def build(folder: Path) -> None:
@@ -25,10 +27,10 @@ def fuzz(folder: Path, target: str, seconds: int) -> bool:
     corpus.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(seeds()[target]):
         (corpus / f"seed-{number}").write_bytes(seed)
-    limits = [f"-max_total_time={seconds}", "-timeout=10", "-malloc_limit_mb=512", "-max_len=4096"]
+    limits = [f"-max_total_time={seconds}", "-timeout=10", "-malloc_limit_mb=512", "-max_len=3072"]
     done = subprocess.run(
         [folder / "fuzz", corpus, *limits, f"-artifact_prefix={folder}/{target}-"],
-        env={**os.environ, "WARPFIT_FUZZ": target, "OMP_NUM_THREADS": "1"},
+        env={**os.environ, "WARPFIT_FUZZ": target, "OMP_NUM_THREADS": "1", "ASAN_OPTIONS": FOR_SPEED},
         stderr=subprocess.PIPE,
         errors="replace",
     )

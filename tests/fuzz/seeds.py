@@ -138,8 +138,8 @@ def seeds() -> dict[str, list[bytes]]:
     return {
         "matrix": MATRICES,
         "vector": [b"\3" + vector for vector in VECTORS] + [b"\xff" + VECTORS[0]],
-        "graph": [options + graph for options in (b"\0\0", b"\6\1", b"\0\x09") for graph in GRAPHS]
-        + [b"LL1 2 3\n4 5 6\n", b"LLu,v\nab,c\n"],
+        "graph": [options + graph for options in (b"\0\0", b"\6\1", b"\0\x09") for graph in GRAPHS],
+        "long_graph": [b"1 2 3\n4 5 6\n", b"u,v\nb,c\n", b"7;8;1,5\n9;;\n;;;\n"],
         "ids": [bytes([kind]) + text for kind in range(3) for text in id_lists],
         "weights": [bytes([kind]) + text for kind in range(3) for text in weights],
         "chains": [b"40 2 50 3 60\n[1, 2, 3] # two\n", "40x2, 2\u00d750\r\n1e3;2.0;3\n".encode()],

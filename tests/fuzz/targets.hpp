@@ -11,6 +11,7 @@ void require(bool holds, const char* claim);
 void matrix(std::string_view bytes);
 void vector(std::string_view bytes);
 void graph(std::string_view bytes);
+void long_graph(std::string_view bytes);
 void ids(std::string_view bytes);
 void weights(std::string_view bytes);
 void chains(std::string_view bytes);

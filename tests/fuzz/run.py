@@ -37,7 +37,7 @@ def fuzz(folder: Path, target: str, seconds: int) -> bool:
     progress = list(re.finditer(r"(?m)^#(\d+)\s.* cov: (\d+).*", done.stderr))
     finding = done.stderr[progress[-1].end() if progress else 0 :] if done.returncode else ""
     runs, edges = progress[-1].groups() if progress else (0, 0)
-    print(f"{target}: {runs} runs, {edges} edges covered{finding}", flush=True)
+    print(f"{target}: {runs} runs, {edges} edges covered{finding}\n", end="", flush=True)
     return done.returncode == 0
 
 

@@ -88,7 +88,8 @@ struct Panels {
     T* const panel = panels + front.panel;
     for (std::int64_t j = 0; j < front.members; ++j) {
       T* const row = panel + j * front.pitch();
-      const PerLane<T> least = through_members(front, row + front.width(), 1, panel + first);
+      const PerLane<T> least =
+          through_members(front, row + front.width(), 1, panel + first, front.degree - first);
       each_lane_of(first_lanes(front.degree - first),
                    [&](int lane, int) { row[first + lane] = least[lane]; });
     }
@@ -107,8 +108,8 @@ struct Panels {
         columns[lane] = to_core ? rows[first + lane] : column(owner, rows[first + lane]);
       });
       const auto lower = [&](T* row, const T* weights, const T* others) {
-        const PerLane<T> least =
-            through_members(front, weights + front.panel, front.pitch(), others + front.panel);
+        const PerLane<T> least = through_members(front, weights + front.panel, front.pitch(),
+                                                 others + front.panel, update.columns - first);
         each_lane_of(lanes, [&](int lane, int) { lower_atomically(row + columns[lane], least[lane]); });
       };
       for (std::uint32_t i = update.first; i < update.first + update.count; ++i) {
@@ -154,12 +155,24 @@ struct Panels {
     return last_at_most(boundary_rows + front.boundary, front.degree, row);
   }
 
-  /// For a warp of a panel's columns, the least over the members of a weight plus the member's entry.
+  /// For a warp of a panel's columns, the least over the members of a weight plus the member's entry. Past
+  /// the first `wanted` lie cells that other threads may be writing, so a CPU does not read them.
   WARPFIT_KERNEL static PerLane<T> through_members(const Front& front, const T* weights, std::int64_t stride,
-                                                   const T* columns) {
+                                                   const T* columns,
+                                                   [[maybe_unused]] std::uint32_t wanted = warp_size) {
     PerLane<T> least;
     each_lane([&](int lane) { least[lane] = infinity<T>; });
     const std::int64_t pitch = front.pitch();
+#ifndef __CUDACC__
+    if (wanted < warp_size) {
+      for (std::int64_t p = 0; p < front.members; ++p) {
+        const T weight = weights[p * stride];
+        for (std::uint32_t lane = 0; lane < wanted; ++lane)
+          least[lane] = lesser<T>(least[lane], weight + columns[p * pitch + lane]);
+      }
+      return least;
+    }
+#endif
     for (std::int64_t p = 0; p < front.members; ++p) {
       const T weight = weights[p * stride];
       each_lane([&](int lane) { least[lane] = lesser<T>(least[lane], weight + columns[p * pitch + lane]); });

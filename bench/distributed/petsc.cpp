@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <ctime>
 
 #include "common/command.hpp"
 #include "common/results.hpp"
@@ -18,6 +19,13 @@ constexpr double batch_us = 5000;
 
 void check(PetscErrorCode status) {
   if (status != PETSC_SUCCESS) throw std::runtime_error("PETSc failed");
+}
+
+/// The thread's own CPU time, which leaves out what other programs take of its core.
+double thread_us() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) * 1e6 + static_cast<double>(now.tv_nsec) / 1e3;
 }
 
 /// A matrix of one type, with vectors that lie in the operands' arrays.
@@ -54,10 +62,9 @@ class Contender {
 
  private:
   [[nodiscard]] double mean_us(int products) const {
-    const auto run = [&] {
-      for (int i = 0; i < products; ++i) check(MatMult(matrix_, x_, y_));
-    };
-    return elapsed_us(run) / products;
+    const double start_us = thread_us();
+    for (int i = 0; i < products; ++i) check(MatMult(matrix_, x_, y_));
+    return (thread_us() - start_us) / products;
   }
 
   Mat matrix_ = nullptr;

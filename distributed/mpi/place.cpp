@@ -13,6 +13,7 @@
 
 #include "core/gpu.hpp"
 #include "core/host_memory.hpp"
+#include "core/quota.hpp"
 
 #ifdef WARPFIT_HAS_CUDA
 #include <cuda_runtime_api.h>
@@ -86,7 +87,9 @@ std::size_t take_place(Ranks& ranks, Backend backend) {
 }
 
 UnboundThreads::UnboundThreads() : bound_(omp_get_max_threads()) {
-  if (!has_threads_set()) omp_set_num_threads(allowed_cores());
+  if (has_threads_set()) return;
+  omp_set_num_threads(allowed_cores());
+  on_cpu::keep_threads_within_quota();
 }
 
 UnboundThreads::~UnboundThreads() { omp_set_num_threads(bound_); }

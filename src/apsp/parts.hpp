@@ -90,16 +90,19 @@ struct AddPart {
   }
 };
 
+/// Leaves each row with so many `groups` in place of its parts.
 template <class Total>
 struct JoinParts {
   const Total* partial;
   Total* totals;
   std::int64_t parts;
+  std::int64_t groups;
 
-  WARPFIT_KERNEL void operator()(std::int64_t row) const {
+  WARPFIT_KERNEL void operator()(std::int64_t i) const {
     Total total;
-    for (std::int64_t part = 0; part < parts; ++part) total.join(partial[row * parts + part]);
-    totals[row] = total;
+    for (std::int64_t part = i % groups; part < parts; part += groups)
+      total.join(partial[i / groups * parts + part]);
+    totals[i] = total;
   }
 };
 
@@ -110,10 +113,13 @@ std::vector<Total> row_totals(Stream stream, apsp::Numbers numbers, std::int64_t
                               Add add) {
   const std::int64_t parts = parts_of_row(columns);
   const Temporary<Total> partial(stream, rows * parts);
-  const Temporary<Total> totals(stream, rows);
+  // One thread for a row would take longer over its parts than all the threads over the entries.
+  const std::int64_t groups = std::min<std::int64_t>(parts, 2 * warp_size);
+  const Temporary<Total> grouped(stream, rows * groups);
   for_each_part(stream, rows, columns, AddPart<Total, Add>{numbers, add, partial.data()});
-  for_each(stream, rows, JoinParts<Total>{partial.data(), totals.data(), parts});
-  return to_host(stream, totals.data(), rows);
+  for_each(stream, rows * groups, JoinParts<Total>{partial.data(), grouped.data(), parts, groups});
+  for_each(stream, rows, JoinParts<Total>{grouped.data(), partial.data(), groups, 1});
+  return to_host(stream, partial.data(), rows);
 }
 
 /// A flag that kernels raise and the host reads.

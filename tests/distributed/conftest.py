@@ -50,7 +50,9 @@ class Launcher:
 
 
 @pytest.fixture
-def launch(tmp_path, monkeypatch):
+def launch(tmp_path, tmp_path_factory, monkeypatch):
+    # Launchers that run at once may remove each other's folder.
+    monkeypatch.setenv("TMPDIR", str(tmp_path_factory.mktemp("mpi")))
     monkeypatch.chdir(tmp_path)
     for name, value in ENVIRONMENT.items():
         monkeypatch.setenv(name, value)

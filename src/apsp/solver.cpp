@@ -121,7 +121,7 @@ Method Solver::plan(Explanation& explanation) const {
       empty ? Candidates{{"nothing", {.blocks = 0}, 0, [] { return Method{.description = "no rows"}; }}}
             : offered(problem);
   if (candidates.empty()) {
-    throw LimitError("no method fits in a budget of " +
+    throw LimitError("no method fits in a memory budget of " +
                      format_bytes(static_cast<double>(options_.budget_bytes)));
   }
   explanation.features = named_features(reduced_);
@@ -146,7 +146,8 @@ std::int64_t Solver::block_rows(int held_bytes, bool predecessors) const {
       static_cast<double>(scratch_bytes_per_row(predecessors) + held_bytes * reduced_.columns());
   if (row_bytes == 0) return std::max<std::int64_t>(reduced_.rows(), 1);
   if (row_bytes > static_cast<double>(options_.budget_bytes)) {
-    throw LimitError("one row needs " + format_bytes(row_bytes) + ", and the budget is " +
+    throw LimitError("one row needs " + format_bytes(row_bytes) +
+                     " of memory, and the budget, which unless it is set follows what is free, is " +
                      format_bytes(static_cast<double>(options_.budget_bytes)));
   }
   const double good_bytes =

@@ -87,7 +87,7 @@ struct Survey {
   std::int64_t arcs = 0;
   double total = 0;
   double heaviest = 0;
-  int traits = 0;  ///< Those that any weight has.
+  std::int64_t traits = 0;  ///< Those that any weight has. So wide, it leaves no padding to copy.
 
   constexpr void join(const Survey& other) {
     arcs += other.arcs;

@@ -61,7 +61,7 @@ TEST_P(Cases, AnInfiniteWeightIsNoEdge) {
   expect_rows(Network(3, {{0, 1, inf}, {0, 2, 1}}).view(), {0}, {0, inf, 1}, i32);
 }
 
-TEST_P(Cases, TinyAndZeroEntriesOfAMatrixAreEdges) {
+TEST_P(Cases, BrieflyTinyAndZeroEntriesOfAMatrixAreEdges) {
   const Reals matrix{0, 1e-300, inf, inf, 5, -0.0, inf, inf, inf};
   expect_rows(weight_matrix(3, matrix), {0, 2}, {0, 1e-300, 1e-300, inf, inf, 0});
   const std::vector<std::int32_t> whole{INT32_MAX, 4, INT32_MAX, 0};
@@ -69,13 +69,13 @@ TEST_P(Cases, TinyAndZeroEntriesOfAMatrixAreEdges) {
   expect_rows(weight_matrix(2, whole, Direction::undirected), {0, 1}, {0, 4, 4, 0}, i32);
 }
 
-TEST_P(Cases, NegativeWeightsShortenRoutes) {
+TEST_P(Cases, BrieflyNegativeWeightsShortenRoutes) {
   const Network network(4, {{0, 1, 2}, {0, 2, 5}, {2, 1, -4}, {1, 3, 1}});
   for (const ElementType type : {f64, f32, i32, i64}) expect_rows(network.view(), {0}, {0, 1, 5, 2}, type);
   expect_rows(weight_matrix(4, network.matrix()), {0}, {0, 1, 5, 2});
 }
 
-TEST_P(Cases, ANegativeCycleIsListed) {
+TEST_P(Cases, BrieflyANegativeCycleIsListed) {
   const Network loop(2, {{0, 1, 1}, {1, 1, -1}});
   EXPECT_EQ(negative_cycle(loop.view()), Vertices{1});
   EXPECT_EQ(negative_cycle(weight_matrix(2, loop.matrix())), Vertices{1});
@@ -108,7 +108,7 @@ TEST_P(Cases, AHeavyNegativeWeightCostsOtherRoutesNoDigits) {
   expect_rows(Network(3, {{0, 1, 1e-9}, {2, 1, -1e9}}).view(), {0, 2}, {0, 1e-9, inf, inf, -1e9, 0});
 }
 
-TEST_P(Cases, PredecessorsNeverLoopOnAZeroCycle) {
+TEST_P(Cases, BrieflyPredecessorsNeverLoopOnAZeroCycle) {
   for (const std::uint32_t apart : {1, 70}) {
     const Vertices v{0, 2 * apart, apart, 3 * apart};
     const Network network(v[3] + 1, {{v[0], v[1], 1}, {v[1], v[2], 0}, {v[2], v[1], 0}, {v[2], v[3], 1}});

@@ -149,7 +149,7 @@ TEST(Activity, SampledCountsAreThoseOfTheWholeLaunch) {
   EXPECT_LT(activity.interpreted, 50'000);
 }
 
-TEST(Advice, TrialRunsOnCudaTimeTheBestFewAndCompareThem) {
+TEST(Advice, Briefly_trial_runs_on_cuda_time_the_best_few_and_compare_them) {
   if (!has_gpu()) GTEST_SKIP() << why_no_gpu();
   const Advice advice = advise(launch_of("by_rows", {2048, 2048, 1}, {32, 8, 1}), {.trials = 3});
   EXPECT_EQ(

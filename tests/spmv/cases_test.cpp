@@ -104,7 +104,7 @@ TEST_P(Cases, AnUpdateReplacesValuesThatWereAllEqual) {
   EXPECT_THAT(product_of(updated, x, {.operation = Operation::transpose}), ElementsAre(5, 706, 800));
 }
 
-TEST_P(Cases, DuplicatesAddAndUpdatesFollowTheirOrder) {
+TEST_P(Cases, BrieflyDuplicatesAddAndUpdatesFollowTheirOrder) {
   auto row = plan(csr(1, 3, Ints{0, 3}, Ints{2, 0, 2}, Doubles{5, 1, -2}), {.updatable = true});
   EXPECT_THAT(product_of(row, x), ElementsAre(301));
   row.update(Ints{1, 7, 3});
@@ -127,7 +127,7 @@ TEST_P(Cases, VectorsOffAlignmentLeaveTheirNeighboursAlone) {
   EXPECT_THAT(out.get(), ElementsAre(-1, 21, 0, 430, -1));
 }
 
-TEST_P(Cases, ComplexProductsTransposesAndAdjoints) {
+TEST_P(Cases, BrieflyComplexProductsTransposesAndAdjoints) {
   const Triplets<Complex> c{2, 2, {0, 0, 1}, {0, 1, 1}, {{1, 2}, {0, 3}, {4, 0}}};
   const auto planned = plan<Complex>(c.view(), {.transposed = true});
   const std::vector<Complex> z{1, {0, 1}};

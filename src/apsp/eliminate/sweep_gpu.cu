@@ -24,7 +24,11 @@ class Sweeper {
       : factors_(problem.graph, std::move(layout), problem.stream),
         widths_(widths),
         scratch_(widths.value_scratch_bytes, Memory::device),
-        lane_tables_(widths.most() * lane_table_bytes, Memory::device) {}
+        lane_tables_(widths.most() * lane_table_bytes, Memory::device) {
+    // A slice with fewer than `slice_rows` rows reads labels past its own, and drops their results.
+    on_gpu::fill(problem.stream, scratch_.as<char>().data, 0, scratch_.bytes());
+    finish(problem.stream);
+  }
 
   void fill(const apsp::Block& block) {
     const bool whole = block.whole;

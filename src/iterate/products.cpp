@@ -24,7 +24,8 @@ Products::Products(spmv::Side side, std::span<const PassShape> passes, ElementTy
 }
 
 const spmv::Layout* Products::layout(std::size_t pass) const {
-  return products_[pass] ? &plans_[products_[pass]->plan].layout : nullptr;
+  const std::optional<Product>& product = products_[pass];
+  return product ? &plans_[product->plan].layout : nullptr;
 }
 
 spmv::Call Products::call(std::size_t pass, void* y, Stream stream) const {

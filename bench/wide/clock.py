@@ -1,10 +1,12 @@
 """Times one job, with the memory that it adds."""
 
 import ctypes
+import gc
 import math
 import os
 import pickle
 import re
+import resource
 import signal
 import subprocess
 import time
@@ -29,6 +31,11 @@ class Timing(NamedTuple):
     answer: Array
 
 
+def cpu_seconds() -> float:
+    """`time.process_time` counts only whole ticks while a timer is set."""
+    return sum(resource.getrusage(resource.RUSAGE_SELF)[:2])
+
+
 def status_megabytes(field: str) -> float:
     found = re.search(field + r":\s*(\d+)", Path("/proc/self/status").read_text())
     return int(found[1]) * 1024e-6 if found else math.nan
@@ -41,7 +48,7 @@ class Clock:
     warm: bool  # CUDA has started, and jobs run in this process.
 
     def here(self, job: Callable[[], Any]) -> Timing:
-        clock = time.process_time if self.cpu_time else time.perf_counter
+        clock = cpu_seconds if self.cpu_time else time.perf_counter
         ctypes.CDLL(None).malloc_trim(0)  # Or the job would reuse freed pages unseen.
         if os.access("/proc/self/clear_refs", os.W_OK):
             Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
@@ -59,6 +66,7 @@ class Clock:
         """In a process of its own, which has the imports and the input. None if it outlasts `patience`."""
         if self.warm:
             return self.here(job)
+        gc.freeze()  # Or a collection in the child would copy the pages of every object.
         reading, writing = os.pipe()
         if (child := os.fork()) == 0:
             try:

@@ -7,6 +7,7 @@ times itself in a new process each run; SciPy is already imported and warm.
 import argparse
 import json
 import lzma
+import os
 import subprocess
 import tempfile
 import time
@@ -45,6 +46,7 @@ def plain_files(given: list[Path], folder: Path) -> Iterator[Path]:
 
 
 def main() -> None:
+    os.environ["WARPFIT_HOME"] = "off"  # No stored profile.
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", type=Path, nargs="*", help=".mtx or .mtx.xz, beside three generated files")
     parser.add_argument("--binary", type=Path, default=Path(__file__).parents[1] / "build/warpfit")

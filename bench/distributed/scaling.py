@@ -58,6 +58,7 @@ def report(arguments: argparse.Namespace, graph: str) -> None:
 
 
 def main() -> None:
+    os.environ["WARPFIT_HOME"] = "off"  # No stored profile.
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("graphs", nargs="+")
     parser.add_argument("--warpfit", default="build/warpfit")

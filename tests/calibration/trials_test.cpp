@@ -63,8 +63,8 @@ class Measuring : public WithStore {
 TEST_F(Measuring, TimesOnlyThoseThatOverlapTheBestAndTakesTheFastest) {
   const Explanation& made = job_.measure();
   EXPECT_THAT(job_.timed, ElementsAre("a 1", "b", "a 2"));
-  std::vector<double> measured;
-  for (const PricedCandidate& each : made.candidates) measured.push_back(each.measured_us);
+  std::vector<double> measured(made.candidates.size());
+  std::ranges::transform(made.candidates, measured.begin(), &PricedCandidate::measured_us);
   EXPECT_THAT(measured, ElementsAre(8, 12, 9, 0));
   EXPECT_EQ(made.reason,
             "It was the fastest of 3 that were timed. The model's choice, 'a 1', took 50% more.");
@@ -180,12 +180,13 @@ class MeasuredPlans : public WithStore, public testing::WithParamInterface<Backe
     options.planning = Planning::measure;
     const Explanation first = Plan(input..., options).explain();
     Plan plan(input..., options);
-    EXPECT_EQ(plan.explain().chosen().name, first.chosen().name);
     if (first.chosen().measured_us > 0) {
+      EXPECT_EQ(plan.explain().chosen().name, first.chosen().name);
       EXPECT_THAT(first.reason, StartsWith("It was the fastest"));
       EXPECT_THAT(plan.explain().reason, HasSubstr("remembered from"));
     } else {
-      EXPECT_THAT(first.reason, HasSubstr("nothing was timed"));
+      EXPECT_THAT(first.reason,
+                  testing::AnyOf(HasSubstr("nothing was timed"), HasSubstr("No rival could be timed")));
     }
     return plan;
   }

@@ -21,7 +21,9 @@ JOBS = [
 
 @pytest.fixture(autouse=True)
 def store(warpfit, tmp_path, monkeypatch):
-    Path("spd.mtx").write_text("%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 2\n2 1 1\n2 2 3\n")
+    Path("spd.mtx").write_text(
+        "%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 2\n2 1 1\n2 2 3\n"
+    )
     monkeypatch.setenv("WARPFIT_HOME", str(tmp_path / "store"))
     monkeypatch.setenv("OMP_NUM_THREADS", "1")  # A team is not calibrated on a busy machine.
     return tmp_path / "store"
@@ -42,7 +44,8 @@ def test_plans_use_a_calibration_until_it_is_damaged(warpfit, store):
     assert figures["cache_gathers_per_us"] > figures["memory_gathers_per_us"] > 0
     assert f"instructions_per_us {figures['instructions_per_us']:g}\n" in path.read_text()
     assert str(path) in summary_of(warpfit, *plan)["explanation"]["profile"]
-    assert json.loads(warpfit.run("calibrate", "--device", "cpu", "--show", "--json").stdout)["figures"] == figures
+    shown = json.loads(warpfit.run("calibrate", "--device", "cpu", "--show", "--json").stdout)
+    assert shown["figures"] == figures
 
     path.write_text(path.read_text().replace("launch_us ", "launch_us 1"))
     after = warpfit.run(*plan, "--explain")

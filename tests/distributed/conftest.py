@@ -7,6 +7,7 @@ import pytest
 
 BUILD = Path(os.environ.get("WARPFIT_BUILD", Path(__file__).parents[2] / "build")).resolve()
 MPIEXEC = os.environ.get("MPIEXEC", "mpiexec")
+os.environ["WARPFIT_HOME"] = "off"  # No test may use the user's profiles and choices.
 
 # For Open MPI 4 and 5: more ranks than cores, also as root, and nothing but shared memory and loopback.
 ENVIRONMENT = {

@@ -6,6 +6,7 @@ function(run)
   return(PROPAGATE output)
 endfunction()
 
+set(ENV{WARPFIT_HOME} off)
 file(REMOVE_RECURSE ${scratch})
 # Naming the only component spares the install_manifest.txt of a real installation.
 run(${CMAKE_COMMAND} --install ${build} --prefix ${scratch}/installed --component Unspecified)

@@ -63,8 +63,8 @@ Way choose_way(const Graph& graph, const Profile& profile, const BfsOptions& opt
   const Guess guess = guess_search(graph, growth);
   graph.describe(explanation);
   // With narrow offsets each way, and a queue.
-  const double bytes =
-      static_cast<double>(explanation.bytes) + (&graph.in() == &graph.out ? 16.0 : 20.0) * graph.vertices;
+  explanation.bytes += (&graph.in() == &graph.out ? 16 : 20) * graph.vertices;
+  const auto bytes = static_cast<double>(explanation.bytes);
   std::vector<Candidate<Way>> candidates;
   for (const int threads : {512, 1024}) {
     const int shared_bytes = queue_bytes(threads);

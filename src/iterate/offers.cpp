@@ -33,7 +33,12 @@ LoopOffers::LoopOffers(const LapShape& resident, const LapShape& graph, const Lo
 
 std::optional<Team> LoopOffers::choose(const Teams& teams, Explanation& explanation) const {
   double product_bytes = 0;
-  for (const LoopOperand& operand : operands_) product_bytes += operand.product_bytes();
+  double padded_bytes = 0;
+  for (const LoopOperand& operand : operands_) {
+    const int slot_bytes = column_bytes_of(operand.csr) + operand.problem.features.values.stored_bytes;
+    product_bytes += operand.product_bytes();
+    padded_bytes += static_cast<double>(operand.threads.value_or(0)) * (4 + held_depth * slot_bytes);
+  }
   std::vector<Candidate<std::optional<Team>>> candidates{
       {"graph", graph_work(), 0, [] { return std::nullopt; }, product_bytes}};
   for (const int threads : block_sizes()) {
@@ -45,8 +50,8 @@ std::optional<Team> LoopOffers::choose(const Teams& teams, Explanation& explanat
       if (team.barrier == Barrier::launch || bytes > profile_.shared_bytes_per_block - own_shared_bytes)
         continue;
       team.shared_bytes = static_cast<int>(bytes);
-      candidates.push_back({"resident " + team.name(), resident_work(team), 0, [team] { return team; },
-                            static_cast<double>(bytes * team.blocks)});
+      candidates.push_back(
+          {"resident " + team.name(), resident_work(team), 0, [team] { return team; }, padded_bytes});
     }
   }
   if (!operands_.empty())

@@ -2,16 +2,36 @@
 
 #include <algorithm>
 #include <bit>
+#include <chrono>
 #include <cmath>
+#include <thread>
 
 #include "core/host_memory.hpp"
 #include "warpfit/error.hpp"
 
 namespace warpfit {
 
+Timing Prober::time(const Repeated& run, const Patience& patience) {
+  constexpr int most_retries = 8;
+  for (; retries_ <= most_retries; ++retries_) {
+    if (!stalls_()) {
+      const Timing timing = time_each(run, patience);
+      if (!stalls_()) return timing;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(150));  // Threads that sleep wake on idle cores.
+  }
+  throw Error(
+      "the CPU is too busy to calibrate: its threads keep waiting for one that has no core. Try again when "
+      "it is idle, or lower OMP_NUM_THREADS");
+}
+
+double Prober::quick_us(const Repeated& run) {
+  return time(run, {.sample_us = 3e3, .total_us = 40e3, .samples = 7}).us;
+}
+
 double Prober::us(const std::string& figure, const Repeated& run) {
   constexpr double steady_spread = 1.5;
-  const Timing timing = time_each(run, {.sample_us = 6e3, .total_us = 150e3, .samples = 21});
+  const Timing timing = time(run, {.sample_us = 6e3, .total_us = 150e3, .samples = 21});
   if (timing.spread > steady_spread) unsteady_ += (unsteady_.empty() ? "" : ", ") + figure;
   return timing.us;
 }
@@ -27,10 +47,6 @@ double size_at_rate(double threshold, double least, double most, double step,
     rate = next;
   }
   return bytes;
-}
-
-double quick_us(const Repeated& run) {
-  return time_each(run, {.sample_us = 3e3, .total_us = 40e3, .samples = 7}).us;
 }
 
 void require_idle(const std::string& device, double share, const std::string& advice) {

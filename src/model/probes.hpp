@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <string>
+#include <utility>
 
 #include "model/profile_record.hpp"
 #include "model/stopwatch.hpp"
@@ -12,13 +13,24 @@ namespace warpfit {
 /// Times the probes of one device, and notes those whose samples disagree.
 class Prober {
  public:
+  /// `stalls` tells whether the device is in a state in which any time would be wrong. A probe before or
+  /// after which it is, is tried again. If that keeps happening, the probe throws an Error.
+  explicit Prober(std::function<bool()> stalls = [] { return false; }) : stalls_(std::move(stalls)) {}
+
   /// The time of one count.
   double us(const std::string& figure, const Repeated& run);
+
+  /// The same from fewer samples, for a sweep.
+  double quick_us(const Repeated& run);
 
   /// Their names, with commas between.
   [[nodiscard]] const std::string& unsteady() const { return unsteady_; }
 
  private:
+  Timing time(const Repeated& run, const Patience& patience);
+
+  std::function<bool()> stalls_;
+  int retries_ = 0;
   std::string unsteady_;
 };
 
@@ -26,9 +38,6 @@ class Prober {
 /// factor `step`, and the two on either side are interpolated.
 double size_at_rate(double threshold, double least, double most, double step,
                     const std::function<double(double bytes)>& rate_at);
-
-/// The time of one count, from fewer samples than a figure gets.
-double quick_us(const Repeated& run);
 
 /// Throws unless a device that was kept busy gave this process nearly all of its time.
 void require_idle(const std::string& device, double share, const std::string& advice);

@@ -121,6 +121,16 @@ void require_idle_cores(int threads) {
   require_idle("CPU", share, ", or lower OMP_NUM_THREADS");
 }
 
+/// One thread that shares its core is enough: the team then waits a time slice at every barrier.
+bool team_stalls(int threads) {
+  constexpr int starts = 8;
+  constexpr double stalled_us = 700;
+  if (threads == 1) return false;
+  const Repeated start = starting(threads);
+  start(1);
+  return elapsed_us([&] { start(starts); }) > starts * stalled_us;
+}
+
 class CpuProbes {
  public:
   CpuProbes() {
@@ -180,7 +190,7 @@ class CpuProbes {
     // The model knows one cache, so a later one counts only if it is nearly as fast as a core's own.
     profile_.cache_bytes =
         size_at_rate(std::lerp(profile_.memory_bytes_per_us, rate, 0.6), bytes, array_.bytes() / 2.0, 1.3,
-                     [this](double size) { return size / quick_us(reading(size, threads_)); });
+                     [this](double size) { return size / prober_.quick_us(reading(size, threads_)); });
   }
 
   /// A dependent load of a line that another thread wrote last. The threads pass sets of lines round, and
@@ -214,7 +224,7 @@ class CpuProbes {
 
   int threads_ = threads_given();
   Profile profile_{.device = cpu_name(), .backend = Backend::cpu, .multiprocessors = threads_};
-  Prober prober_;
+  Prober prober_{[this] { return team_stalls(threads_); }};
   Buffer array_{probe_bytes(static_cast<double>(host_memory_bytes()) / 2), Memory::host};
   Word* words_ = array_.as<Word>().data;
   std::size_t size_ = array_.bytes() / sizeof(Word);

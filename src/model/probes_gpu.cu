@@ -224,8 +224,9 @@ class GpuProbes {
       return size_at_rate(0.9 * rate, bytes, std::min<double>(2 * whole, array_.bytes()), 1.06, rate_at);
     };
     profile_.cache_bytes = std::sqrt(
-        size_that_holds(bytes / read_us, [&](double size) { return size / quick_us(reading(size)); }) *
-        size_that_holds(1 / gather_us, [&](double size) { return 1 / quick_us(gathering(size)); }));
+        size_that_holds(bytes / read_us,
+                        [&](double size) { return size / prober_.quick_us(reading(size)); }) *
+        size_that_holds(1 / gather_us, [&](double size) { return 1 / prober_.quick_us(gathering(size)); }));
   }
 
   void measure_launches() {

@@ -40,7 +40,7 @@ Profile typical_profile(int threads) {
           .memory_gathers_per_us = 70.0 * threads,
           .cache_bytes_per_us = 42e3,
           .cache_gathers_per_us = 1200,
-          .instructions_per_us = 4500,
+          .instructions_per_us = 3500,
           .blocks_per_us = 180,
           .cache_latency_us = 0.1,
           .memory_latency_us = 0.14,

@@ -35,6 +35,7 @@ Timing time_each(const Repeated& run, const Patience& patience) {
     if (us >= patience.sample_us / 2) {
       samples.push_back(us / static_cast<double>(count));
     } else {
+      samples.clear();  // Any that were long enough with this count were disturbed.
       count = std::llround(static_cast<double>(count) * std::min(16.0, patience.sample_us / us));
     }
   }

@@ -1,8 +1,11 @@
 #include <omp.h>
 
+#include <thread>
+
 #include "calibration/support.hpp"
 #include "model/cards.hpp"
 #include "model/choices.hpp"
+#include "model/probes.hpp"
 #include "model/store.hpp"
 
 namespace warpfit::test {
@@ -166,6 +169,23 @@ TEST_F(Calibrating, OnCudaTheNextPlanUsesWhatWasStored) {
   EXPECT_THAT(SpmvPlan<double>(a.matrix()).explain().profile, HasSubstr(path));
   EXPECT_EQ(DeviceProfile::in_use().text(), store::contents(path));
   EXPECT_LT(gpu_profile().memory_bytes_per_us, gpu::attributes().peak_bytes_per_us);
+}
+
+TEST(Probes, OneThatEndsInAStallIsTakenAgainButNotForEver) {
+  int looks = 0;
+  const Repeated sleep = [](std::int64_t count) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(count));
+  };
+  Prober([&] { return ++looks == 2; }).quick_us(sleep);
+  EXPECT_EQ(looks, 4);
+  EXPECT_THAT([&] { Prober([] { return true; }).quick_us(sleep); },
+              ThrowsMessage<Error>(HasSubstr("too busy")));
+}
+
+TEST(Probes, ACachesSizeLiesBetweenTheSizesTried) {
+  const auto rate_at = [](double bytes) { return bytes <= 4 ? 100.0 : 20.0; };
+  EXPECT_DOUBLE_EQ(size_at_rate(60, 1, 64, 4, rate_at), 8);
+  EXPECT_DOUBLE_EQ(size_at_rate(10, 1, 64, 4, rate_at), 64);
 }
 
 TEST(Cards, AnUnmeasuredOneIsScaledAndSaysSo) {

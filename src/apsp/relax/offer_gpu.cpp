@@ -105,7 +105,7 @@ void offer_blocks(const Problem& problem, const Outlook& outlook, int threads, i
                         [&problem, teams, pace = pace_of(problem.graph, outlook, threads, width)] {
                           return build_relax(problem, pace, teams);
                         },
-                        bytes});
+                        bytes - 1.0 * teams.blocks * teams.shared_keys * bytes_of(problem.graph.type)});
 }
 
 void offer_wide(const Problem& problem, const Outlook& outlook, Team team, Candidates& candidates) {

@@ -52,7 +52,8 @@ Forecast forecast_apsp(const DeviceProfile& card, const GraphView& graph, const 
   const double held = graph_bytes(reduced.graph) + explanation.chosen().bytes;
   double answer = apsp::answer_bytes(reduced);
   if (options.pairs || held + answer > available) {
-    if (!options.pairs) explanation.layout += "; the answer, of " + format_bytes(answer) + ", in blocks";
+    const bool is_sparse = options.pairs && reduced.limit < unreachable<double>;
+    if (!is_sparse) explanation.layout += "; the answer, of " + format_bytes(answer) + ", in blocks";
     answer = std::min({answer, 2 * apsp::gpu_block_bytes, static_cast<double>(solver.block_budget())});
   }
   const double loading = listing_bytes(graph) + graph_bytes(reduced.graph);

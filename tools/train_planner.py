@@ -163,8 +163,8 @@ def train(name: str, runs: list[Run]) -> str:
     )
     words = dict.fromkeys(clue[1:] for run in runs for clue in run["clues"] if clue.startswith("@"))
     return (
-        f'Text{{" {" ".join(words)} ",\n{literals(correction(every), table.names)},\n'
-        f"{literals(spread(every), table.names, np.log(factor))}}},\n"
+        f'Text{{" {" ".join(words)} ",\n{literals(correction(every), table.names)}""sv,\n'
+        f'{literals(spread(every), table.names, np.log(factor))}""sv}},\n'
     )
 
 

@@ -29,7 +29,9 @@ def draw_runs(axes: Axes, title: str, runs: list[Run]) -> None:
     low, high, measured = times(runs)
     inside = (low <= measured) & (measured <= high)
     for chosen, colour, label in ((inside, INSIDE, "inside its interval"), (~inside, OUTSIDE, "outside")):
-        axes.loglog(measured[chosen], ((low + high) / 2)[chosen], ".", markersize=2, color=colour, label=label)
+        axes.loglog(
+            measured[chosen], ((low + high) / 2)[chosen], ".", markersize=2, color=colour, label=label
+        )
     axes.axline((1, 1), (10, 10), color="black", linewidth=0.5)
     axes.set(title=title, xlabel="measured, µs", ylabel="predicted, µs")
 

@@ -62,6 +62,7 @@ std::string clue_name(const Feature& feature) {
 std::vector<Feature> clues_of(const Profile& profile, std::span<const Feature> features,
                               const PricedCandidate& candidate) {
   std::vector<Feature> clues;
+  clues.reserve(trait_names.size() + features.size());
   const Traits traits = traits_of(profile, candidate);
   for (std::size_t i = 0; i < traits.size(); ++i) clues.push_back({std::string(trait_names[i]), traits[i]});
   for (std::string_view name = candidate.name; !name.empty();) {

@@ -18,6 +18,7 @@ struct Text {
   std::string_view spread;
 };
 
+using std::string_view_literals::operator""sv;
 #include "model/learned.inc"
 
 /// The residuals of the analytic model alone, as a share of the time.

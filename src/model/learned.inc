@@ -203,7 +203,7 @@ Text{" segmented depth= rows= threads= padded next=early next=late packed unroll
 "26<12 -0.0000 5<0.488459 0<19.1026 0<11.3342 5<0.397728 60<2.16048e-05 0.0035 7<0.0112712 -0.0032 56<0.639313 0<7.4851 5<0.215542 11<3.70455 60<8.88617e-05 6<0.328782 0.0012 -0.0028 0.0009 7<0.150382 57<0.628906 0.0049 56<0.301036 2<0.129071 -0.0011 0.0045 -0.0017 56<0.208044 2<0.0969428 -0.0018 0.0038 -0.0037 -0.0021 0.0033 59<8.94001e-05 11<13.8864 5<0.168185 0.0016 -0.0021 6<0.195525 -0.0001 54<0.139632 0.0060 0.0003 11<17.2879 11<1.18561 -0.0020 56<45.8329 59<0.000192977 -0.0009 59<0.0010326 6<0.402172 56<14.961 0.0035 0.0003 7<0.128857 0.0010 -0.0031 0<1.08461 24<4133.5 0.0003 -0.0027 57<15.2852 0.0028 6<0.366014 0<2.39342 -0.0020 0.0006 24<8310 -0.0007 0.0024 44<1e-35 5<0.145908 0.0078 -0.0008 -0.0006 7<0.0196322 0.0029 57<29.875 7<0.199192 -0.0034 0.0009 -0.0000 60<5.33466e-05 24<7085.5 0.0004 -0.0036 6<0.392387 -0.0012 0.0034 6<0.24842 0.0004 53<1.71087 0.0011 59<0.00240616 0.0010 0.0087 24<803088 5<0.419475 -0.0022 0.0005 6<0.336794 5<0.25892 0.0006 11<795.803 -0.0023 0.0000 5<0.439975 0.0014 -0.0009 56<10.8509 56<1.02504 5<0.630522 59<4.93355e-06 0.0013 0.0053 -0.0010 32<8.5078 -0.0043 0.0010 7<0.434838 6<0.471792 0.0054 60<0.000159519 0.0028 -0.0016 -0.0018\n"
 "23<2.01487e+06 3<0.710271 50<21543 13<0.576381 14<0.0872877 -0.0000 0.0017 0.0002 -0.0025 13<4.4029 20<1.5 13<3.04213 6<0.38262 -0.0004 0.0059 34<14.489 0.0023 -0.0023 31<0.039707 16<0.116732 24<149471 -0.0011 0.0017 20<31.5 -0.0021 0.0004 45<1e-35 16<0.0747226 37<0.99219 0.0012 17<2.9375 0.0001 -0.0026 -0.0025 0<42.8945 -0.0012 0.0034 57<5.92188 0.0013 59<3.9868e-06 -0.0025 16<0.0643816 -0.0013 14<0.000167117 -0.0010 0.0011 50<1e-35 0<80.564 34<21.276 34<14.7455 17<2.9375 0.0032 60<0.000126588 -0.0000 -0.0039 14<0.0331099 57<40.0313 0.0039 0.0000 17<3.74735 16<0.111794 0.0005 0.0056 0.0002 6<0.34864 5<0.345707 0.0003 -0.0025 6<0.411832 0.0029 5<0.474136 6<0.707439 0.0020 -0.0017 17<3.2506 16<0.470599 0.0047 -0.0007 34<26.6015 0.0011 -0.0030 13<5.1442 16<0.511717 3<0.402301 0.0004 15<0.0221893 17<27.3015 0.0022 -0.0008 -0.0022 14<0.0282601 6<0.506781 0.0016 5<0.889749 0.0006 -0.0039 -0.0039 14<0.0159656 15<0.00397463 0.0015 60<4.09707e-05 -0.0008 -0.0031 3<0.921744 16<0.142913 4<0.776551 34<13.281 -0.0035 0.0009 5<0.299894 0.0002 -0.0040 14<0.0872877 -0.0001 36<0.066675 57<0.628906 0.0009 0.0025 -0.0009 15<0.0313684 -0.0048 16<0.169038 0.0021 16<0.367906 -0.0014 0.0017 0.0044\n"
 "4<0.044733 60<5.6189e-05 57<1.01485 59<0.000231814 -0.0016 39<0.921875 24<354.5 -0.0004 0.0047 -0.0009 24<2038 20<82 57<17.5192 0.0021 -0.0015 24<1241.5 -0.0055 0.0017 59<0.0292318 15<0.00612278 -0.0007 1<16.0855 0.0075 0.0001 57<80.7188 -0.0028 0.0027 24<9165 8<1 4<0.0363755 28<11.876 28<0.16992 4<0.0194013 0.0036 -0.0007 59<0.000210109 0.0014 1<4.03833 25<12411.5 4<0.0280352 14<1.06518e-05 -0.0009 -0.0053 -0.0003 4<0.0194013 57<0.628906 -0.0010 0.0050 14<1.73084e-05 -0.0017 0.0022 2<0.145661 25<22584.5 28<4.02255 0.0031 -0.0010 -0.0023 14<5.21464e-05 -0.0001 59<0.00046532 -0.0012 -0.0077 14<4.10511e-06 -0.0011 23<5884 41<2.5 0.0013 0.0055 -0.0005 60<0.000172031 25<12411.5 0.0019 -0.0010 25<12411.5 -0.0002 -0.0042 32<20.0855 32<4.5811 -0.0008 1<1.08461 0.0001 4<0.0280352 0.0004 0.0053 -0.0037 12<0.0835701 -0.0049 1<4.40797 0.0038 14<0.000139783 -0.0022 0.0015 4<0.0540202 15<0.0111502 32<6.17185 41<2.5 1<0.95616 -0.0010 0.0023 -0.0019 60<8.6014e-05 0.0046 -0.0002 28<20.166 40<1.9697 14<0.00324796 8<1.0086 -0.0046 0.0009 0.0008 -0.0003 -0.0003 2<0.628494 1<1.08461 37<0.58635 0.0016 -0.0005 0.0000 10<0.443182 10<0.32197 24<1597 0.0013 -0.0010 0.0028 39<0.5878 0.0003 -0.0021\n"
-,
+""sv,
 "model_us round_us barrier_share memory_share cache_share issue_share latency_share start_share imbalance warps_a_block blocks_each warps_each waves cache_fill gathered_fill gathers_a_byte instructions_a_byte chain longest_chain @segmented @depth= @rows= @threads= rows columns entries bytes_a_number mean_row_length deviation_of_row_length longest_row sectors_of_x_an_entry misses_of_x_an_entry lines_of_x_along_rows lines_of_x_across_rows lines_of_x_every_16th_entry share_in_rows_over_32 share_in_rows_over_512 share_in_even_groups_of_rows share_on_diagonals share_in_stencils index_bytes_an_entry value_bytes_an_entry @padded @next=early @next=late @packed @unroll= @csr @lanes= @hot @columns= @diagonal @prefetch= longest_row/mean_row_length deviation_of_row_length/mean_row_length columns/rows mean_row_length/@depth= longest_row/@depth= misses_of_x_an_entry/sectors_of_x_an_entry longest_row/entries warps_each/entries\n"
 "30<0.25684 22<1e-35 -2.0577 4<0.666847 -2.0898 -2.0559 24<5.27682e+06 4<0.812906 -2.0582 27<12.741 -2.0617 41<1e-35 -2.0109 -2.0371 -1.9369\n"
 "30<0.25007 16<0.470599 4<0.666847 -0.0176 0.0119 0.0324 2<0.00262397 0.1224 28<77.251 0.0106 33<23.7035 0.0156 4<0.812906 0.0209 0.0529\n"
@@ -236,7 +236,7 @@ Text{" segmented depth= rows= threads= padded next=early next=late packed unroll
 "7<0.434838 58<0.125945 0.0257 14<0.521395 3<0.51233 24<27669.5 7<0.0845682 0.0006 -0.0095 40<3.07815 0.0071 -0.0190 -0.0107 0.0250 -0.0202\n"
 "58<0.125945 0.0215 11<188.773 57<6933.16 34<9.0078 60<2.52525e-05 0.0302 -0.0193 0.0010 0.0245 33<24.57 -0.0097 60<4.74014e-05 0.0259 0.0017\n"
 "0.3924\n"
-},
+""sv},
 Text{" eliminate core= relax lanes= threads= barrier=cluster blocks= barrier=grid bits strips= width= ",
 "model_us round_us barrier_share memory_share cache_share issue_share latency_share start_share imbalance barrier warps_a_block blocks_each warps_each waves cache_fill gathered_fill gathers_a_byte instructions_a_byte chain longest_chain @eliminate @core= vertices arcs sources symmetric greatest_degree levels_of_a_search greatest_weight bound_on_distances mean_weight bytes_a_sum bytes_a_distance @relax @lanes= @threads= @barrier=cluster @blocks= @barrier=grid @bits @strips= @width= arcs/vertices sources/vertices greatest_degree/vertices vertices/levels_of_a_search @core=/vertices\n"
 "5<0.934573 4<0.101721 7<0.0578653 1<6.03609 -0.0241 0.0285 26<6.5 -0.0073 0.0293 26<13.5 23<12611.5 14<0.00542141 -0.0240 0.0206 26<1.5 -0.0245 0.0155 7<0.00368226 22<10778 -0.0149 0.0157 23<3279.5 -0.0153 12<1.72727 4<0.761531 5<0.184728 -0.0090 0.0565 -0.0135 29<43 0.0448 0.0240 9<2.5 0.0156 5<0.960924 26<43.5 -0.0327 0.0003 -0.0478\n"
@@ -489,7 +489,7 @@ Text{" eliminate core= relax lanes= threads= barrier=cluster blocks= barrier=gri
 "46<0.299629 46<0.215858 24<2762.5 14<0.0165113 0.0001 18<20.733 22<12657 -0.0075 0.0005 -0.0001 42<8.0978 4<0.397991 1<1.63811 0.0048 25<1e-35 14<0.0309088 26<8.5 -0.0004 0.0054 -0.0009 14<0.078558 -0.0020 0.0006 16<0.136407 -0.0009 2<0.0198753 13<0.124527 0.0001 25<1e-35 0.0010 0.0085 -0.0001 7<0.026179 -0.0002 -0.0046 0.0018 8<1.10526 -0.0026 0.0004\n"
 "17<7.90886 16<1.58203 0.0001 16<1.93519 17<3.66887 0.0009 0.0090 4<0.046015 -0.0025 1<4.99589 0.0049 -0.0012 17<8.46706 13<0.0691288 0.0008 -0.0057 17<9.04589 15<0.0564134 17<8.75015 -0.0002 45<853.692 0.0075 0.0002 -0.0019 16<0.395803 0.0031 4<0.0502184 7<0.0570271 -0.0051 13<0.0269886 -0.0030 0.0006 4<0.0575154 0.0033 16<0.507798 -0.0017 7<0.0214714 -0.0007 0.0003\n"
 "24<714 17<0.309722 12<4.0303 0.0055 -0.0003 24<266 17<2.69912 -0.0016 12<24.8485 24<122 0.0000 6<0.910272 0.0037 0.0005 24<37.5 24<8.5 0<190.449 0.0036 -0.0027 0.0045 24<184 -0.0049 0.0007 12<5.24242 6<0.723141 0.0038 -0.0026 12<26.0606 24<542 -0.0012 -0.0085 24<404 -0.0023 0.0034 7<0.0552511 7<0.0516506 0.0002 -0.0033 0.0035\n"
-,
+""sv,
 "model_us round_us barrier_share memory_share cache_share issue_share latency_share start_share imbalance barrier warps_a_block blocks_each warps_each waves cache_fill gathered_fill gathers_a_byte instructions_a_byte chain longest_chain @eliminate @core= vertices arcs sources symmetric greatest_degree levels_of_a_search greatest_weight bound_on_distances mean_weight bytes_a_sum bytes_a_distance @relax @lanes= @threads= @barrier=cluster @blocks= @barrier=grid @bits @strips= @width= arcs/vertices sources/vertices greatest_degree/vertices vertices/levels_of_a_search @core=/vertices\n"
 "29<110795 29<3010 7<0.00368226 15<0.565014 -1.1259 -1.0935 -1.1570 44<0.0846753 17<7.22367 -1.1034 -1.1404 -1.0562 44<5.87216e-05 -0.8531 -1.0397\n"
 "29<110795 7<0.00432766 23<478246 0.0254 -0.0218 29<3010 24<1236 4<0.305247 -0.0279 0.0009 -0.0321 0.0227 14<0.000884351 0.0689 0.1148\n"
@@ -522,7 +522,7 @@ Text{" eliminate core= relax lanes= threads= barrier=cluster blocks= barrier=gri
 "42<1.99991 4<0.134853 0.0418 -0.0047 4<0.290384 -0.0049 23<201931 22<8066 14<0.000986271 22<707.5 0.0307 0.0031 -0.0134 0.0144 -0.0059\n"
 "28<98.432 29<43 -0.0049 27<19.5 0.0263 5<0.532354 15<0.0564134 0.0031 0.0521 -0.0052 43<0.0491256 11<0.541667 -0.0028 0.0112 -0.0093\n"
 "0.4901\n"
-},
+""sv},
 Text{" keep barrier=grid blocks= threads= share barrier=cluster barrier=block barrier=launch ",
 "model_us round_us barrier_share memory_share cache_share issue_share latency_share start_share barrier warps_a_block blocks_each warps_each waves cache_fill gathered_fill gathers_a_byte instructions_a_byte chain @keep @barrier=grid @blocks= @threads= vertices edges__each_way most_edges_of_a_vertex dimension likely_depth @share @barrier=cluster @barrier=block @barrier=launch edges__each_way/vertices most_edges_of_a_vertex/vertices vertices/likely_depth edges__each_way/likely_depth\n"
 "2<0.294073 2<0.0174199 -0.0278 4<0.176335 33<292.686 18<1e-35 -0.0275 0.0255 0.0008 4<0.911479 18<1e-35 14<0.0570511 0.0080 0.0299 0.0429 -0.0076 26<33.5 0.0765 6<0.283888 0.0447 4<0.019009 -0.0253 0.0238\n"
@@ -675,7 +675,7 @@ Text{" keep barrier=grid blocks= threads= share barrier=cluster barrier=block ba
 "34<107.439 13<1.59385e-05 0.0002 -0.0215 34<1.16188e+07 23<4.6148e+07 34<100418 34<51933.1 0.0002 6<0.279815 0.0018 -0.0078 34<129373 32<0.00273162 -0.0041 4<0.0779091 -0.0039 0.0152 -0.0002 14<0.403453 0.0017 -0.0103 0.0173\n"
 "23<5.8094e+07 26<1364.5 24<78462 22<7125 23<251469 -0.0002 6<0.717596 0.0003 -0.0128 0.0005 -0.0065 24<9238.5 24<14.5 1<3.34388 -0.0014 0.0085 6<0.295474 0.0040 -0.0104 -0.0215 3<0.0207726 0.0173 -0.0013\n"
 "33<23.761 23<136094 0.0008 -0.0215 23<5.8094e+07 23<4.6148e+07 0<30.4104 32<0.00370614 32<0.00273162 0.0016 0.0141 0<25.7214 32<0.0334357 -0.0050 0.0003 1<4.01995 0.0098 -0.0022 -0.0003 13<0.075808 -0.0093 0.0026 0.0110\n"
-,
+""sv,
 "model_us round_us barrier_share memory_share cache_share issue_share latency_share start_share barrier warps_a_block blocks_each warps_each waves cache_fill gathered_fill gathers_a_byte instructions_a_byte chain @keep @barrier=grid @blocks= @threads= vertices edges__each_way most_edges_of_a_vertex dimension likely_depth @share @barrier=cluster @barrier=block @barrier=launch edges__each_way/vertices most_edges_of_a_vertex/vertices vertices/likely_depth edges__each_way/likely_depth\n"
 "26<1364.5 24<57.5 -1.2046 31<107.433 26<8.5 24<89.5 -1.0833 2<0.0121722 -1.1561 -1.1975 32<0.0204544 -1.1722 -1.0991 -0.9839 -1.0587\n"
 "26<1364.5 24<57.5 -0.0263 31<107.433 15<0.262269 -0.0427 24<10359 15<0.299908 13<0.000628329 -0.0055 0.0538 -0.0031 0.0765 0.1724 0.1050\n"
@@ -708,7 +708,7 @@ Text{" keep barrier=grid blocks= threads= share barrier=cluster barrier=block ba
 "31<31.3594 26<672 25<2.8096 -0.0118 26<6.5 -0.0120 17<76.332 1<3.94493 -0.0078 0.0080 -0.0109 14<0.141543 0.0879 -0.0047 0.0042\n"
 "15<0.300003 24<11040.5 13<0.0112007 13<0.00363343 2<0.0121722 0.0171 34<1122.06 0.0153 15<0.290686 -0.0278 0.0001 -0.0114 0.0400 -0.0217 -0.0079\n"
 "0.5371\n"
-},
+""sv},
 Text{" floyd-warshall depth= tile= bits= squaring bits=16-or-32 ",
 "model_us round_us barrier_share issue_share start_share other_share imbalance blocks_each warps_each waves instructions_a_byte @floyd-warshall @depth= @tile= @bits= vertices arcs sources symmetric greatest_degree levels_of_a_search greatest_weight bound_on_distances mean_weight bytes_a_sum bytes_a_distance @squaring @bits=16-or-32 arcs/vertices sources/vertices greatest_degree/vertices vertices/levels_of_a_search\n"
 "8<23.0606 12<288 0<71.1938 0.0205 0<647.64 -0.0042 0.0065 20<2.5 0.0271 0.0102 31<909 21<100.145 4<0.0108922 -0.0020 -0.0050 1<132.36 0.0059 -0.0004 1<148.448 0.0039 12<480 -0.0013 0.0009\n"
@@ -961,7 +961,7 @@ Text{" floyd-warshall depth= tile= bits= squaring bits=16-or-32 ",
 "9<0.14899 4<0.0211798 17<309 20<2.5 -0.0010 30<0.188391 -0.0002 0.0004 5<0.315067 -0.0005 17<400 4<0.0063184 4<0.00278254 0.0002 -0.0005 0.0005 0.0008 9<0.0372475 0.0008 -0.0002 1<16.6545 -0.0002 0.0000\n"
 "7<1.38258 26<1e-35 15<83.5 -0.0010 1<53.8352 5<0.857871 0.0006 2<0.221489 15<327.5 -0.0005 30<0.0156513 -0.0004 16<11394.5 0.0006 -0.0000 0.0007 -0.0008 4<0.00278254 1<53.8352 -0.0010 0.0006 0.0009 -0.0000\n"
 "0<182.084 23<1953.1 3<0.968987 20<2.5 3<0.778494 0.0000 -0.0008 2<0.221486 0.0005 -0.0001 0.0006 4<0.0063184 -0.0001 0.0009 7<0.549242 5<0.861815 -0.0005 0<227.773 2<0.221464 -0.0007 0.0003 0.0004 0.0000\n"
-,
+""sv,
 "model_us round_us barrier_share issue_share start_share other_share imbalance blocks_each warps_each waves instructions_a_byte @floyd-warshall @depth= @tile= @bits= vertices arcs sources symmetric greatest_degree levels_of_a_search greatest_weight bound_on_distances mean_weight bytes_a_sum bytes_a_distance @squaring @bits=16-or-32 arcs/vertices sources/vertices greatest_degree/vertices vertices/levels_of_a_search\n"
 "15<2653 30<0.236709 -2.9403 8<0.393939 -2.7583 15<643 -2.9268 26<1e-35 23<50.372 1<19.366 -2.8596 -2.8751 -2.9049 -2.8055 -2.9694\n"
 "10<72586 0.1366 0<1638.77 31<254.5 14<24 -0.0348 0.0053 0<607.001 23<50.3945 0.0847 0.0377 1<34.3821 0.0000 0.0565 -0.0416\n"
@@ -994,7 +994,7 @@ Text{" floyd-warshall depth= tile= bits= squaring bits=16-or-32 ",
 "4<0.058857 9<20.0941 31<254.5 10<432340 16<7728 0.0268 -0.0041 18<1e-35 31<172 0.0095 -0.0263 -0.0153 0.0015 -0.0132 0.0033\n"
 "4<0.058857 7<11.822 11<1e-35 0.0196 7<1.00379 -0.0054 30<0.220421 4<0.00425659 0.0164 -0.0103 28<41.783 0.0142 0.0017 -0.0058 0.0030\n"
 "0.5354\n"
-},
+""sv},
 Text{" wavefront barrier=launch blocks= threads= barrier=grid barrier=cluster barrier=block cubic warps longest= ",
 "model_us round_us barrier_share memory_share cache_share issue_share latency_share start_share other_share imbalance barrier warps_a_block blocks_each warps_each waves cache_fill instructions_a_byte chain longest_chain @wavefront @barrier=launch @blocks= @threads= items @barrier=grid @barrier=cluster @barrier=block @cubic @warps @longest= chains matrices short_chains_exact_in_f64\n"
 "2<0.0212096 0<2715.42 2<0.00564363 -0.0284 5<0.226109 0<1706.9 -0.0168 -0.0067 5<0.64979 0.0048 -0.0105 10<1e-35 0.0017 0.0249 0.0226\n"
@@ -1147,7 +1147,7 @@ Text{" wavefront barrier=launch blocks= threads= barrier=grid barrier=cluster ba
 "31<442532 30<944 1<41.3495 0.0010 16<7.98186 1<62.373 16<1.59454 -0.0010 0.0005 0.0002 -0.0010 7<0.0256531 -0.0014 -0.0002 0.0008\n"
 "8<0.432477 23<57.5 4<0.0196749 -0.0007 0.0005 23<64 0.0042 23<80.5 -0.0018 4<0.0292667 -0.0001 23<321.5 0.0027 -0.0003 0.0007\n"
 "12<75.1629 12<13.4053 4<0.0352536 1<133.668 1<119.879 23<57.5 -0.0004 23<68.5 0.0039 -0.0001 0.0010 -0.0007 -0.0009 0.0011 -0.0008\n"
-,
+""sv,
 "model_us round_us barrier_share memory_share cache_share issue_share latency_share start_share other_share imbalance barrier warps_a_block blocks_each warps_each waves cache_fill instructions_a_byte chain longest_chain @wavefront @barrier=launch @blocks= @threads= items @barrier=grid @barrier=cluster @barrier=block @cubic @warps @longest= chains matrices short_chains_exact_in_f64\n"
 "23<80.5 0<100.49 5<0.149853 -1.8322 -1.8741 23<23.5 -1.8276 -1.8410 23<298 -1.9489 15<0.0206453 -1.8509 15<0.062232 -1.9370 -1.9067\n"
 "0<125.347 1<95.8238 5<0.149853 0<73.1087 0.0475 0.0117 -0.0039 0.0249 1<177.892 0<655.881 1<74.4392 0.0122 -0.0415 -0.0531 0.0237\n"
@@ -1180,5 +1180,5 @@ Text{" wavefront barrier=launch blocks= threads= barrier=grid barrier=cluster ba
 "2<0.00477615 2<0.000552824 -0.0289 6<0.992287 0.0235 0.0001 16<5.89296 16<0.554995 -0.0188 2<0.00686651 -0.0140 17<564.355 -0.0001 0.0124 -0.0030\n"
 "2<0.00297242 7<0.000641563 -0.0120 0.0160 2<0.00686651 17<657.015 -0.0297 0.0034 1<95.8238 4<0.0196749 2<0.0140467 -0.0111 -0.0000 0.0024 0.0050\n"
 "0.6011\n"
-},
+""sv},
 };

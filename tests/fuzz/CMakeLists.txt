@@ -14,7 +14,7 @@ foreach(name cli/bytes cli/unpack src/chain/batch src/core/host_memory src/kerne
 endforeach()
 
 add_executable(fuzz files.cpp kernels.cpp main.cpp model.cpp ${readers})
-target_include_directories(fuzz PRIVATE ${root}/include ${root}/src ${root}/cli)
+target_include_directories(fuzz PRIVATE ${root}/include ${root}/src)
 target_include_directories(fuzz SYSTEM PRIVATE ${WARPFIT_ARCHIVE_INCLUDE})
 set(sanitizers -fsanitize=fuzzer,address,undefined,float-cast-overflow -fno-sanitize-recover=all)
 target_compile_options(fuzz PRIVATE -O1 -gline-tables-only -ffunction-sections -D_GLIBCXX_ASSERTIONS ${sanitizers})

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <string>
 
+#include "../../cli/unpack.hpp"
 #include "io/chains.hpp"
 #include "io/chunks.hpp"
 #include "io/graph.hpp"
@@ -11,7 +12,6 @@
 #include "io/vertex_weights.hpp"
 #include "io/write_graph.hpp"
 #include "targets.hpp"
-#include "unpack.hpp"
 #include "warpfit/error.hpp"
 
 namespace warpfit::fuzz {

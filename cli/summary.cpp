@@ -134,9 +134,11 @@ void Summary::add_plan(const Explanation& explanation, Backend backend, double p
 void Summary::add_forecast(const Forecast& forecast) {
   const Explanation& explanation = forecast.explanation;
   const PricedCandidate& chosen = explanation.chosen();
-  add("card", fmt::format("{} ({})", options_.card->device(), options_.card->source()),
-      {{"name", options_.card->device()}, {"profile", options_.card->source()}});
-  const std::string where = explanation.device == options_.card->device() ? "" : ", on its host";
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only --card makes a forecast.
+  const DeviceProfile& card = *options_.card;
+  add("card", fmt::format("{} ({})", card.device(), card.source()),
+      {{"name", card.device()}, {"profile", card.source()}});
+  const std::string where = explanation.device == card.device() ? "" : ", on its host";
   add("plan",
       fmt::format("{}{}; about {}; {}", chosen.name, where, format_bytes(chosen.bytes), explanation.layout),
       {{"name", chosen.name}, {"layout", explanation.layout}, {"bytes", explanation.bytes}});

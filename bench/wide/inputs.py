@@ -1,4 +1,4 @@
-"""Seeded inputs that no planner or kernel was fitted to."""
+"""Seeded inputs that no model was trained on."""
 
 import functools
 from collections.abc import Callable

@@ -85,7 +85,8 @@ struct Graph::Store {
     in = in && !graph.symmetric;
     std::optional<Form>& form = forms.at(in ? 1 : 0);
     if (!form) {
-      Lists out = forms[0] ? forms[0]->lists() : lists_of_matrix(graph, home);
+      const std::optional<Form>& given = forms[0];
+      Lists out = given ? given->lists() : lists_of_matrix(graph, home);
       form.emplace(in ? transposed(out) : std::move(out), graph.type);
     }
     return form->arcs(memory, home.stream);

@@ -130,13 +130,31 @@ void number_shard(Side<Id>& side, int shard, IdTable<Id>& table) {
   }
 }
 
+/// Where some cells double their quotes and others do not, undoing that may reorder names or make two equal.
+void restore_order(std::vector<std::string>& names, Graph& graph) {
+  const auto is_misplaced = [](const std::string& a, const std::string& b) {
+    return (a.find('"') != a.npos || b.find('"') != b.npos) && name_order(a) >= name_order(b);
+  };
+  if (std::ranges::adjacent_find(names, is_misplaced) == names.end()) return;
+  const std::vector<std::string> old = names;
+  std::ranges::sort(names, {}, name_order);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  std::vector<std::uint32_t> vertex_of(old.size());
+  for (std::size_t i = 0; i < old.size(); ++i)
+    vertex_of[i] = std::ranges::lower_bound(names, name_order(old[i]), {}, name_order) - names.begin();
+  for (auto* ends : {&graph.from, &graph.to}) {
+    for (std::uint32_t& vertex : *ends) vertex = vertex_of[vertex];
+  }
+}
+
 template <class Id>
-VertexIds make_ids(const std::vector<Id>& sorted) {
+VertexIds make_ids(const std::vector<Id>& sorted, Graph& graph) {
   if constexpr (std::is_integral_v<Id>) {
     return VertexIds(std::vector<std::uint64_t>(sorted.begin(), sorted.end()));
   } else {
     std::vector<std::string> names(sorted.size());
     std::ranges::transform(sorted, names.begin(), unescape);
+    restore_order(names, graph);
     return VertexIds(std::move(names));
   }
 }
@@ -201,7 +219,7 @@ void number_by_hash(const Ends<Id>& ends, Graph& graph) {
       }
     }
   });
-  graph.ids = make_ids(sorted);
+  graph.ids = make_ids(sorted, graph);
 }
 
 std::uint32_t find_largest(const Ends<std::uint32_t>& ends) {

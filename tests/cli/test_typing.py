@@ -111,6 +111,15 @@ def test_ids_stay_text_in_a_spreadsheet_and_name_the_same_vertices_when_read_bac
         assert first_column(warpfit.run(*result.split(), "t.csv", "-o", "-").stdout.decode()) == written
 
 
+def test_a_quote_within_a_name_may_be_doubled_on_some_lines_only(warpfit):
+    text = 'u,v\n5"pipe,5"a\n"5""pipe",end\n'
+    assert printed(warpfit, 'bfs t.csv --source 5"pipe', text)[0].splitlines()[1:] == [
+        '"5""a",1,"5""pipe"',
+        '"5""pipe",0,',
+        'end,1,"5""pipe"',
+    ]
+
+
 def test_a_name_cannot_steer_the_terminal(warpfit):
     assert b"\x1b" not in warpfit.run("pagerank", "-", input=b"u,v\n\x1b[2Ja,b\n").stdout
 

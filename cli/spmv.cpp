@@ -12,6 +12,7 @@
 #include "figures.hpp"
 #include "files.hpp"
 #include "matrix_input.hpp"
+#include "model/replay.hpp"
 #include "output.hpp"
 #include "spmv/unplanned.hpp"
 #include "subcommands.hpp"
@@ -53,16 +54,16 @@ Inputs read_inputs(const SpmvCommand& command, Summary& summary) {
 /// The time of one product, with both vectors in the memory that the plan runs in.
 template <class T>
 double measure_product_us(const SpmvPlan<T>& plan, Span<const T> x, Span<T> y, double first_us) {
-  Buffer device_x;
-  Buffer device_y;
-  if (plan.backend() == Backend::cuda) {
-    device_x = Buffer(x.size * sizeof(T), Memory::device);
-    device_y = Buffer(y.size * sizeof(T), Memory::device);
-    copy_bytes(device_x.as<T>().data, x.data, device_x.bytes());
-    x = device_x.as<T>();
-    y = device_y.as<T>();
-  }
-  return measure_us(plan.backend(), first_us, [&] { plan.multiply(x, y); });
+  if (plan.backend() == Backend::cpu) return measure_us(Backend::cpu, first_us, [&] { plan.multiply(x, y); });
+  const Buffer device_x(x.size * sizeof(T), Memory::device);
+  const Buffer device_y(y.size * sizeof(T), Memory::device);
+  copy_bytes(device_x.as<T>().data, x.data, device_x.bytes());
+  const OwnStream stream = own_stream();
+  Workspace workspace = plan.make_workspace();
+  constexpr Patience patience{.sample_us = 1000, .total_us = 3000, .samples = 3};
+  return replayed_us(stream.get(), plan.explain().chosen().prediction.middle_us(), patience, [&] {
+    plan.multiply(device_x.as<T>(), device_y.as<T>(), {.stream = stream.get(), .workspace = &workspace});
+  });
 }
 
 /// The 2-norm, scaled so that no square overflows or vanishes.

@@ -74,13 +74,14 @@ const char* write(std::int64_t offset, const void* data, std::size_t bytes) {
   int code = MPI_SUCCESS;
   errno = 0;
   in_pieces(bytes, [&](std::size_t first, int count) {
-    MPI_Status status{};
-    code = MPI_File_write_at(file, offset + static_cast<MPI_Offset>(first),
-                             static_cast<const char*>(data) + first, count, MPI_BYTE, &status);
-    // Open MPI reports a full disk as a success that wrote too little.
-    int written = 0;
-    if (code == MPI_SUCCESS) code = MPI_Get_count(&status, MPI_BYTE, &written);
-    if (code == MPI_SUCCESS && written != count) code = MPI_ERR_IO;
+    // Open MPI reports a full disk as a success that wrote too little. Only the next write has the cause.
+    for (int written = 0; count > 0 && code == MPI_SUCCESS; first += written, count -= written) {
+      MPI_Status status{};
+      code = MPI_File_write_at(file, offset + static_cast<MPI_Offset>(first),
+                               static_cast<const char*>(data) + first, count, MPI_BYTE, &status);
+      MPI_Get_count(&status, MPI_BYTE, &written);
+      if (code == MPI_SUCCESS && (written <= 0 || written > count)) code = MPI_ERR_IO;
+    }
     return code == MPI_SUCCESS;
   });
   return cause_of(code);

@@ -37,21 +37,21 @@ struct Measured {
   std::array<double, 2> values;  ///< On the first cards above.
 };
 
-constexpr std::array measured{Measured{&Profile::cache_bytes, {36.2e6, 43.4e6}},
-                              Measured{&Profile::memory_bytes_per_us, {3.186e6, 4.526e6}},
-                              Measured{&Profile::memory_gathers_per_us, {32.58e3, 43.72e3}},
-                              Measured{&Profile::cache_bytes_per_us, {57.85e3, 56.59e3}},
-                              Measured{&Profile::cache_gathers_per_us, {1034, 1215}},
-                              Measured{&Profile::instructions_per_us, {4921, 4911}},
-                              Measured{&Profile::blocks_per_us, {12.53, 12.54}},
-                              Measured{&Profile::link_bytes_per_us, {55.2e3, 55.11e3}},
-                              Measured{&Profile::cache_latency_us, {0.1602, 0.1585}},
-                              Measured{&Profile::memory_latency_us, {0.3672, 0.3672}},
-                              Measured{&Profile::launch_us, {0.6006, 0.4788}},
-                              Measured{&Profile::host_wait_us, {8.298, 8.727}},
-                              Measured{&Profile::grid_barrier_us, {1.132, 1.132}},
-                              Measured{&Profile::cluster_barrier_us, {0.6955, 0.6955}},
-                              Measured{&Profile::block_barrier_us, {0.07653, 0.07663}}};
+constexpr std::array measured{Measured{&Profile::cache_bytes, {36.2e6, 44.5e6}},
+                              Measured{&Profile::memory_bytes_per_us, {3.186e6, 4.448e6}},
+                              Measured{&Profile::memory_gathers_per_us, {32.58e3, 43.25e3}},
+                              Measured{&Profile::cache_bytes_per_us, {57.85e3, 55.79e3}},
+                              Measured{&Profile::cache_gathers_per_us, {1034, 1181}},
+                              Measured{&Profile::instructions_per_us, {4921, 4907}},
+                              Measured{&Profile::blocks_per_us, {12.53, 12.50}},
+                              Measured{&Profile::link_bytes_per_us, {55.2e3, 39.4e3}},
+                              Measured{&Profile::cache_latency_us, {0.1602, 0.1592}},
+                              Measured{&Profile::memory_latency_us, {0.3672, 0.3671}},
+                              Measured{&Profile::launch_us, {0.6006, 0.4777}},
+                              Measured{&Profile::host_wait_us, {8.298, 9.693}},
+                              Measured{&Profile::grid_barrier_us, {1.132, 1.003}},
+                              Measured{&Profile::cluster_barrier_us, {0.6955, 0.3484}},
+                              Measured{&Profile::block_barrier_us, {0.07653, 0.07664}}};
 
 void scale(Profile& profile, const gpu::Attributes& from, const gpu::Attributes& to) {
   const double clock = to.clock_ghz / from.clock_ghz;

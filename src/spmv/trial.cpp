@@ -5,6 +5,7 @@
 #include "core/element.hpp"
 #include "core/scratch.hpp"
 #include "core/words.hpp"
+#include "model/replay.hpp"
 #include "model/trials.hpp"
 
 namespace warpfit::spmv {
@@ -28,9 +29,7 @@ double product_us(const Planned& planned, Backend backend, std::int64_t rows, st
     if (rows > 0) multiply_all(planned.layout, call, vectors, type);
   };
   if (backend == Backend::cpu) return time_us(backend, nullptr, multiply, patience);
-  const double predicted_us = planned.explanation.chosen().prediction.middle_us();
-  const int copies = static_cast<int>(std::clamp(patience.sample_us / predicted_us, 1.0, 200.0));
-  return time_each(replayed(stream.get(), copies, multiply), patience).us / copies;
+  return replayed_us(stream.get(), planned.explanation.chosen().prediction.middle_us(), patience, multiply);
 }
 
 }  // namespace

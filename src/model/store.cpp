@@ -121,11 +121,16 @@ std::string value_of(const Fields& fields, std::string_view name) {
   return field != fields.end() ? field->second : "";
 }
 
+// Six digits, and a whole number in full. One that rounds to a whole number is written as it would be when
+// read.
 std::string text_of(double number) {
-  if (number == std::round(number) && std::abs(number) < 0x1p53) return std::to_string(std::llround(number));
   std::array<char, 32> digits{};
-  return {digits.data(),
-          std::to_chars(digits.begin(), digits.end(), number, std::chars_format::general, 6).ptr};
+  const std::string brief(
+      digits.data(), std::to_chars(digits.begin(), digits.end(), number, std::chars_format::general, 6).ptr);
+  for (const double each : {number, number_of(brief)}) {
+    if (each == std::round(each) && std::abs(each) < 0x1p53) return std::to_string(std::llround(each));
+  }
+  return brief;
 }
 
 double number_of(std::string_view text) {

@@ -201,6 +201,14 @@ TEST(Cards, AnUnmeasuredOneIsScaledAndSaysSo) {
   EXPECT_THROW(static_cast<void>(DeviceProfile::of_card("h100").text()), InputError);
 }
 
+TEST(StoredNumbers, AreWrittenAlikeAfterTheyAreRead) {
+  EXPECT_EQ(store::text_of(36147512.5), "36147500");
+  EXPECT_EQ(store::text_of(85017493504.0), "85017493504");
+  EXPECT_EQ(store::text_of(0.07654612), "0.0765461");
+  for (const double number : {3089401.7, 4921.0004, 0.6})
+    EXPECT_EQ(store::text_of(store::number_of(store::text_of(number))), store::text_of(number));
+}
+
 TEST(Cards, APartOfAMeasuredOneIsNotTakenForIt) {
   const gpu::Attributes slice{h100().device, 9, 16, 64, 227 << 10, 1.98, 5e6, 0.4e6, 10e9};
   EXPECT_THAT(shipped_profile(slice).source, StartsWith("not measured"));

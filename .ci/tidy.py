@@ -53,7 +53,8 @@ def read_units(build: Path) -> Iterator[Unit]:
 
 def like_its_neighbour(source: Path, built: list[Unit]) -> Unit:
     """For a source that this build leaves out, such as an example."""
-    alike = (unit for unit in built if unit.is_cuda == (source.suffix == ".cu"))
+    public = f"-I{Path('include').resolve()}"
+    alike = (unit for unit in built if unit.is_cuda == (source.suffix == ".cu") and public in unit.flags)
     return replace(max(alike, key=lambda unit: len(os.path.commonpath([unit.source, source]))), source=source)
 
 

@@ -90,7 +90,7 @@ int main() {
   try {
     if (!warpfit::has_gpu()) throw warpfit::DeviceError("this needs a GPU, but " + warpfit::why_no_gpu());
     solve();
-  } catch (const warpfit::Error& error) {
+  } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;
   }

@@ -62,8 +62,9 @@ class Loop {
                   control(),
                   partials_.as<double>().data};
     std::ranges::copy(plan_.held, kernel.matrices);
-    return
-        [kernel, rounds = Rounds<Kernel>(*plan_.team)](Stream stream) { rounds.run_to_end(kernel, stream); };
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only a resident loop is held.
+    const Rounds<Kernel> rounds(*plan_.team);
+    return [kernel, rounds](Stream stream) { rounds.run_to_end(kernel, stream); };
   }
 
   template <class... Passes>
@@ -83,6 +84,7 @@ class Loop {
   void add_launches(const Pass<T, Step, Vectors>& pass, std::size_t index, Stream stream,
                     std::vector<Launch>& launches) {
     static_assert(Vectors < 2, "only a resident kernel multiplies pairs");
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): a loop with no team has products.
     const Products& products = *plan_.products;
     const auto add_product = [&](const spmv::Multiply& multiply, T* y) {
       launches.push_back([=, &products](Stream capturing) { multiply(products.call(index, y, capturing)); });

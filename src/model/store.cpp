@@ -125,8 +125,8 @@ std::string value_of(const Fields& fields, std::string_view name) {
 // read.
 std::string text_of(double number) {
   std::array<char, 32> digits{};
-  const std::string brief(
-      digits.data(), std::to_chars(digits.begin(), digits.end(), number, std::chars_format::general, 6).ptr);
+  std::string brief(digits.data(),
+                    std::to_chars(digits.begin(), digits.end(), number, std::chars_format::general, 6).ptr);
   for (const double each : {number, number_of(brief)}) {
     if (each == std::round(each) && std::abs(each) < 0x1p53) return std::to_string(std::llround(each));
   }

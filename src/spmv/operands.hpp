@@ -176,7 +176,7 @@ struct Operands {
 };
 
 template <class T, int Width, bool Coded, class F>
-auto with_coding([[maybe_unused]] Coding coding, F f) {
+auto with_coding([[maybe_unused]] Coding coding, const F& f) {
   if constexpr (Coded && is_complex_number<T>) {
     if (coding == Coding::halved) return f(Types<T, Coding::halved, decltype(T::re), Width>{});
   } else if constexpr (Coded) {
@@ -192,7 +192,7 @@ auto with_coding([[maybe_unused]] Coding coding, F f) {
 /// Sets the layout's `multiply` from `make(Types)`, which returns the function for those types.
 /// A kernel that is not `Coded` takes plain values only.
 template <bool Coded = true, class Make>
-void set_multiply(spmv::Layout& layout, const ValueView& values, Make make) {
+void set_multiply(spmv::Layout& layout, const ValueView& values, const Make& make) {
   with_number_type(values.type, [&]<class T>(T) {
     layout.multiply = with_coding<T, 1, Coded>(values.coding, make);
     if constexpr (!is_complex_number<T>) {

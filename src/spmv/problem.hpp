@@ -38,7 +38,7 @@ using Candidates = std::vector<Candidate<spmv::Layout>>;
 
 /// A GPU's candidates are priced on either side, so that a card need not be there, but built only on its own.
 template <class Build>
-std::function<spmv::Layout()> built_on_gpu([[maybe_unused]] Build build) {
+std::function<spmv::Layout()> built_on_gpu([[maybe_unused]] const Build& build) {
   if constexpr (side_memory == Memory::device) return build;
   return {};
 }
